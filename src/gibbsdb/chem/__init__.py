@@ -1,0 +1,1 @@
+"""Pure chemistry: no database, no files of the user."""

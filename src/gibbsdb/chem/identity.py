@@ -1,0 +1,160 @@
+"""One parent form and one key for a reactant, however it was drawn."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+from rdkit import Chem, rdBase
+from rdkit.Chem import rdMolDescriptors
+
+from gibbsdb.chem import sugars
+from gibbsdb.chem.reactions import ELECTRON_KEY, PROTON_KEY, R_GROUP
+from gibbsdb.chem.tautomers import neutralise, restore_amides
+from gibbsdb.errors import Refusal, quoted
+
+RECIPE = "uncharge, rebuild from InChI, restore amides, close sugar rings; version 1"
+MAX_TEXT_LENGTH = 5000
+MAX_HEAVY_ATOMS = 400
+MAX_CAGE_ATOMS = 30  # atoms with three ring bonds; on a fullerene one substructure match can take hours
+KEY_LENGTH = 25  # the first two InChIKey blocks: all but the protonation state
+
+_CAGE_ATOM = Chem.MolFromSmarts("[x3,x4]")
+_PROTON_LAYER = re.compile(r"/p[+-]\d+")
+_MIRROR_LAYER = re.compile(r"/m[01.]+")
+# Acids that share one anion but not one InChI.
+_SAME_REACTANT = {"N=C=S": "SC#N", "N=C=O": "OC#N", "[C-]#[NH+]": "C#N", "O=[PH](O)O": "OP(O)O"}
+
+
+@dataclass(frozen=True, slots=True)
+class Structure:
+    """A reactant's parent form: acids protonated, bases neutral, amides as amides, sugars as rings."""
+
+    key: str
+    energy_key: str  # shared by mirror images, whose energies are equal
+    smiles: str | None
+    inchikey: str  # empty with R groups
+    elements: dict[str, int]  # without hydrogen
+    protons: int
+    charge: int
+
+
+PROTON = Structure(PROTON_KEY, PROTON_KEY, "[H+]", "GPRLSGONYQIRFK-UHFFFAOYSA-N", {}, 1, 1)
+ELECTRON = Structure(ELECTRON_KEY, ELECTRON_KEY, None, "", {}, 0, -1)
+
+
+def parse_structure(text: str) -> Structure:
+    """Standardise an InChI or a SMILES. Raises a Refusal that names what is wrong with it."""
+    if len(text) > MAX_TEXT_LENGTH:
+        raise Refusal("unsupported", f"a structure of {len(text)} characters is over the limit of {MAX_TEXT_LENGTH}")
+    with rdBase.BlockLogs():
+        if text in ("InChI=1S/p+1", PROTON.smiles):
+            return PROTON
+        is_inchi = text.startswith("InChI=")
+        # RDKit would read what follows a space as the molecule's name.
+        readable = text.isascii() and len(text.split()) == 1
+        mol = (Chem.MolFromInchi if is_inchi else Chem.MolFromSmiles)(text) if readable else None
+        if mol is None or not mol.GetNumAtoms():
+            raise Refusal("invalid", f"{quoted(text)} is not a valid {'InChI' if is_inchi else 'SMILES'}")
+        _check_size(mol)
+        if is_inchi:  # drops the E/Z marks that an InChI has on a porphyrin's aromatic bonds, and no SMILES has
+            mol = Chem.MolFromSmiles(Chem.MolToSmiles(mol)) or mol
+        try:
+            return _standardise(mol)
+        except (ValueError, RuntimeError) as error:
+            raise Refusal("unsupported", f"{quoted(text)} cannot be standardised: {error}") from error
+
+
+def try_structure(text: str) -> Structure | Refusal:
+    try:
+        return parse_structure(text)
+    except Refusal as refusal:
+        return refusal
+
+
+def drawn_key(text: str) -> str | None:
+    """The key of a valid structure just as it is drawn, which is what other databases list it under."""
+    with rdBase.BlockLogs():
+        inchi = text if text.startswith("InChI=") else "*" not in text and Chem.MolToInchi(Chem.MolFromSmiles(text))
+        return (Chem.InchiToInchiKey(inchi) or "")[:KEY_LENGTH] or None if inchi else None
+
+
+def _check_size(mol: Chem.Mol) -> None:
+    if (atoms := mol.GetNumHeavyAtoms()) > MAX_HEAVY_ATOMS:
+        raise Refusal("unsupported", f"a molecule of {atoms} heavy atoms is over the limit of {MAX_HEAVY_ATOMS}")
+    if (atoms := len(mol.GetSubstructMatches(_CAGE_ATOM))) > MAX_CAGE_ATOMS:
+        raise Refusal("unsupported", f"a cage of {atoms} ring-fusion atoms is over the limit of {MAX_CAGE_ATOMS}")
+
+
+def _standardise(mol: Chem.Mol) -> Structure:
+    drawn = Chem.MolToSmiles(mol, canonical=False)
+    if ":" in drawn:  # atom maps of a reaction SMILES
+        for atom in mol.GetAtoms():
+            atom.SetAtomMapNum(0)
+    mol = neutralise(mol)
+    if "*" in drawn:
+        return _generic(mol)
+    if mol.GetNumAtoms() <= 4 and (same := _SAME_REACTANT.get(Chem.MolToSmiles(mol))):
+        mol = Chem.MolFromSmiles(same)
+    mol, inchi = _rebuild(mol)
+    if opened := sugars.open_chain(mol):
+        mol, inchi = _rebuild(opened)
+    if closed := sugars.ring_form(mol):
+        mol, inchi = _rebuild(closed)
+    inchikey = Chem.InchiToInchiKey(inchi)
+    energy_key = Chem.InchiToInchiKey(_MIRROR_LAYER.sub("/m0", inchi))[:KEY_LENGTH]
+    return Structure(inchikey[:KEY_LENGTH], energy_key, Chem.MolToSmiles(mol), inchikey, *_composition(mol))
+
+
+def _rebuild(mol: Chem.Mol) -> tuple[Chem.Mol, str]:
+    """The molecule as its InChI gives it back, which is the same for every spelling."""
+    inchi = Chem.MolToInchi(mol)
+    if not inchi:
+        raise ValueError("it has no InChI")
+    rebuilt = Chem.MolFromInchi(inchi)
+    if rebuilt is not None:
+        rebuilt = restore_amides(neutralise(rebuilt), inchi)
+        if _PROTON_LAYER.sub("", Chem.MolToInchi(rebuilt)) == _PROTON_LAYER.sub("", inchi):
+            return rebuilt, inchi
+    # Some metal complexes and radicals do not survive the round trip.
+    if Chem.MolFromSmiles(Chem.MolToSmiles(mol)) is None:
+        raise ValueError("its neutral form has an impossible valence")
+    return mol, inchi
+
+
+def _generic(mol: Chem.Mol) -> Structure:
+    for atom in mol.GetAtoms():
+        if not atom.GetAtomicNum():
+            atom.SetIsotope(0)
+    elements, protons, charge = _composition(mol)
+    if set(elements) == {R_GROUP}:
+        raise Refusal("no_structure", "a bare R group has no structure")
+    smiles = Chem.MolToSmiles(mol)
+    for atom in mol.GetAtoms():
+        atom.InvertChirality()
+    mirror_smiles = Chem.MolToSmiles(Chem.MolFromSmiles(Chem.MolToSmiles(mol)))
+    return Structure(f"smiles:{smiles}", f"smiles:{min(smiles, mirror_smiles)}", smiles, "", elements, protons, charge)
+
+
+def _composition(mol: Chem.Mol) -> tuple[dict[str, int], int, int]:
+    counts: Counter[str] = Counter()
+    for count_text in re.finditer(r"([A-Z][a-z]?|\*)(\d*)", rdMolDescriptors.CalcMolFormula(mol)):
+        counts[count_text[1].replace("*", R_GROUP)] += int(count_text[2] or 1)
+    protons = counts.pop("H", 0)
+    return dict(counts), protons, Chem.GetFormalCharge(mol)
+
+
+def parent_mol(smiles: str) -> Chem.Mol:
+    with rdBase.BlockLogs():  # a lone hydrogen draws a warning
+        return Chem.MolFromSmiles(smiles)
+
+
+def capped(smiles: str) -> Chem.Mol:
+    """A parent form as a molecule, with a carbon in the place of each R group."""
+    mol = parent_mol(smiles)
+    if "*" in smiles:
+        for atom in mol.GetAtoms():
+            if not atom.GetAtomicNum():
+                atom.SetAtomicNum(6)
+                atom.SetNoImplicit(False)
+        Chem.SanitizeMol(mol, catchErrors=True)
+    return mol

@@ -1,0 +1,113 @@
+"""Reactions over resolved compounds: netting, balance, and one form for every direction and scale."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import NamedTuple
+
+from gibbsdb.chem.equations import Coefficient, Terms
+from gibbsdb.errors import Refusal
+
+PROTON_KEY, ELECTRON_KEY, ELEMENTS_KEY = "proton", "electron", "elements"
+WATER_KEY = "XLYOFNOQVPJJNP-UHFFFAOYSA"
+R_GROUP = "R"
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Reactant:
+    """A compound, stored or not. Without a structure, `elements` is None."""
+
+    compound_id: int | None
+    key: str
+    energy_key: str
+    name: str
+    smiles: str | None
+    inchikey: str | None
+    elements: dict[str, int] | None
+    protons: int
+    charge: int
+    gas_kj_mol: float = 0.0  # for a gas, its ΔfG° less that of the dissolved compound
+    note: str | None = None  # what a name was taken to mean, where it could have meant something else
+
+
+FROM_ELEMENTS = Reactant(None, ELEMENTS_KEY, ELEMENTS_KEY, "elements", None, None, {}, 0, 0)
+
+
+class Reaction(NamedTuple):
+    """Net stoichiometry, without protons and electrons."""
+
+    terms: tuple[tuple[Reactant, Coefficient], ...]
+    formation: bool = False
+    written_electrons: Coefficient = 0  # taken up, where the equation shows them
+
+
+def net(terms: Iterable[tuple[Reactant, Coefficient]]) -> Reaction:
+    totals: dict[tuple[str, float], tuple[Reactant, Coefficient]] = {}
+    electrons: Coefficient = 0
+    element_side: Coefficient = 0
+    for reactant, coefficient in terms:
+        if reactant.key == ELECTRON_KEY:
+            electrons -= coefficient
+        elif reactant.key == ELEMENTS_KEY:
+            element_side = coefficient
+        elif reactant.key != PROTON_KEY:
+            key = (reactant.key, reactant.gas_kj_mol)
+            totals[key] = (reactant, coefficient + totals[key][1] if key in totals else coefficient)
+    remaining = tuple(term for term in totals.values() if term[1])
+    if element_side and (len(remaining) != 1 or remaining[0][1] * element_side > 0):
+        raise Refusal("invalid", "a formation reaction has 'elements' alone on one side and one compound on the other")
+    return Reaction(remaining, bool(element_side), electrons)
+
+
+def resolve_terms(terms: Terms, meanings: Mapping[str, Reactant | Refusal]) -> Reaction:
+    resolved = []
+    for coefficient, token in terms:
+        reactant = meanings[token]
+        if isinstance(reactant, Refusal):
+            raise Refusal(reactant.status, reactant.detail)  # a fresh one, or tracebacks would pile up on it
+        resolved.append((reactant, coefficient))
+    return net(resolved)
+
+
+def imbalance(reaction: Reaction) -> dict[str, Coefficient]:
+    """Atoms other than hydrogen that the right side has in excess; negative if it lacks them."""
+    excess: dict[str, Coefficient] = {}
+    for reactant, coefficient in reaction.terms:
+        if reactant.elements is None:
+            raise Refusal("no_structure", f"{reactant.name} has no structure")
+        for element, count in reactant.elements.items():
+            excess[element] = excess.get(element, 0) + coefficient * count
+    return {} if reaction.formation else {element: count for element, count in excess.items() if count}
+
+
+def electrons_taken_up(reaction: Reaction) -> Coefficient:
+    """Zero for a whole reaction. Raises a Refusal unless the atoms balance."""
+    if excess := imbalance(reaction):
+        lacks = [
+            f"the {side} side lacks {', '.join(atoms)}"
+            for side, sign in (("right", -1), ("left", 1))
+            if (atoms := [f"{float(abs(n)):g} {element}" for element, n in sorted(excess.items()) if n * sign > 0])
+        ]
+        hint = " (is H2O missing?)" if set(excess) == {"O"} else ""
+        raise Refusal("unbalanced", "; ".join(lacks) + hint)
+    if reaction.formation:
+        return 0
+    electrons = sum(coefficient * (reactant.protons - reactant.charge) for reactant, coefficient in reaction.terms)
+    if reaction.written_electrons and reaction.written_electrons != electrons:
+        written = float(reaction.written_electrons)
+        raise Refusal("unbalanced", f"the reaction takes up {float(electrons):g} electrons, not {written:g}")
+    return electrons
+
+
+def canonical(reaction: Reaction) -> tuple[tuple[tuple[Reactant, int], ...], Fraction]:
+    """The stored form, in lowest whole numbers, and the signed multiple of it that the reaction is.
+
+    A formation forms its compound and a hydrolysis consumes water; any other direction follows from the keys.
+    """
+    terms = sorted(reaction.terms, key=lambda term: (term[0].key != WATER_KEY, term[0].key))
+    denominator = math.lcm(*(coefficient.denominator for _, coefficient in terms))
+    whole = [int(coefficient * denominator) for _, coefficient in terms]
+    divisor = math.gcd(*whole) * (1 if (whole[0] > 0) == reaction.formation else -1)
+    reduced = tuple((reactant, count // divisor) for (reactant, _), count in zip(terms, whole, strict=True))
+    return reduced, Fraction(divisor, denominator)

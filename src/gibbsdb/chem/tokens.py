@@ -1,0 +1,73 @@
+"""How a compound can be written: ids, structures, names and phases."""
+
+import re
+import unicodedata
+from typing import NamedTuple
+
+# ΔfG°(gas, 1 bar) − ΔfG°(aq) at 298.15 K in kJ/mol, by key (Alberty 2003, Thermodynamics of Biochemical Reactions).
+GASES = {
+    "MYMOFIZGZYHOMD-UHFFFAOYSA": -16.4,  # O2
+    "CURLTUGMZLYLDI-UHFFFAOYSA": -8.39,  # CO2
+    "UFHFLCQGNIYNRP-UHFFFAOYSA": -17.6,  # H2
+    "IJGRMHOSHXDMSA-UHFFFAOYSA": -18.7,  # N2
+    "UGFAIRIUMAVXCW-UHFFFAOYSA": -17.27,  # CO
+}
+NAMESPACES = {
+    **{name: name for name in ("kegg", "bigg", "chebi", "seed", "metanetx", "metacyc", "hmdb", "lipidmaps")},
+    **{name: name for name in ("user", "equilibrator", "du2018")},
+    "kegg.compound": "kegg",
+    "kegg.glycan": "kegg",
+    "kegg.drug": "kegg",
+    "bigg.metabolite": "bigg",
+    "seed.compound": "seed",
+    "metanetx.chemical": "metanetx",
+    "metacyc.compound": "metacyc",
+}
+
+_KEGG_ID = re.compile(r"[CDGcdg]\d{5}")
+_INCHIKEY = re.compile(r"(?:InChIKey[=:])?([A-Z]{14}-[A-Z]{10})(?:-[A-Z])?", re.IGNORECASE)
+_PHASE = re.compile(r"(.+?) ?\((g|aq|l)\)")
+_SMILES_LIKE = re.compile(r"(?:\[[^\[\]\s]+\]|Cl|Br|[BCNOPSFIbcnops*\d()=#%/\\.:+-])+")
+_PLAIN_PUNCTUATION = str.maketrans(
+    dict.fromkeys("′’‘`´", "'") | dict.fromkeys("‐‑‒–—−", "-") | {"α": "alpha", "β": "beta", "γ": "gamma", "δ": "delta"}
+)
+
+
+class Token(NamedTuple):
+    kind: str  # id, key, structure, name, or name_or_smiles
+    text: str
+    namespace: str = ""
+    phase: str = ""
+
+
+def fold(name: str) -> str:
+    """A name as it is looked up."""
+    if name.isascii():
+        return " ".join(name.lower().replace("`", "'").split())
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().translate(_PLAIN_PUNCTUATION).split())
+
+
+def accession_in(namespace: str, accession: str) -> str:
+    if namespace == "chebi":
+        return "CHEBI:" + accession.upper().removeprefix("CHEBI:")
+    return accession.upper() if namespace in ("kegg", "metanetx") else accession
+
+
+def classify(text: str) -> Token:
+    phase = ""
+    if text.endswith(")") and (found := _PHASE.fullmatch(text)):
+        text, phase = found[1], found[2]
+    prefix, colon, rest = text.partition(":")
+    prefix = prefix.lower()
+    if _KEGG_ID.fullmatch(text):
+        return Token("id", text.upper(), "kegg", phase)
+    if colon and prefix in NAMESPACES:
+        return Token("id", accession_in(NAMESPACES[prefix], rest), NAMESPACES[prefix], phase)
+    if colon and prefix in ("smiles", "inchi"):
+        return Token("structure", rest, phase=phase)
+    if text.startswith("InChI="):
+        return Token("structure", text, phase=phase)
+    if found := _INCHIKEY.fullmatch(text):
+        return Token("key", found[1].upper(), phase=phase)
+    # No SMILES has a phase, so CO(g) can only be carbon monoxide.
+    return Token("name_or_smiles" if phase != "g" and _SMILES_LIKE.fullmatch(text) else "name", text, phase=phase)
