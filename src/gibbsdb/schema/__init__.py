@@ -1,0 +1,1 @@
+"""Tables, cartridge types, and the views and functions as SQL files."""

@@ -1,0 +1,132 @@
+"""Versioned models and their results. sql/sealing.sql keeps them from changing."""
+
+from typing import Any
+
+from sqlalchemy import Column, DateTime, Double, Index, Integer, LargeBinary, Table, Text, func
+from sqlalchemy.dialects.postgresql import ARRAY, JSONB
+
+from gibbsdb.schema.columns import compound_id, identifier, metadata, optional, reaction_id, reference, required
+
+
+def run_id(**options: Any) -> Column[Any]:
+    return reference("runs", "run_id", "The run.", **options)
+
+
+def now(name: str, comment: str) -> Column[Any]:
+    return required(name, DateTime(timezone=True), comment, server_default=func.now())
+
+
+species_sets = Table(
+    "species_sets",
+    metadata,
+    identifier("species_set_id", "The set of species."),
+    required("checksum", Text, "Hash of all that the set was derived from.", unique=True),
+    required("policy", Text, "best follows the order of trust; imported prefers eQuilibrator's constants."),
+    optional("pka_run_id", Integer, "The run of the pka model that supplied the predicted constants."),
+    comment="One consistent choice of species for the compounds.",
+)
+
+species = Table(
+    "species",
+    metadata,
+    reference("species_sets", "species_set_id", "The set of species.", deferred=True, primary_key=True),
+    compound_id(primary_key=True),
+    required("protons", Integer, "Hydrogen atoms.", primary_key=True),
+    required("magnesiums", Integer, "Mg²⁺ ions bound.", primary_key=True),
+    required("charge", Integer, "Net charge."),
+    required("dg_kj_mol", Double, "Chemical ΔfG° less the compound's ΔfG′° at the reference conditions."),
+    optional("log_k", Double, "pKa of this species, or log10 of its overall Mg²⁺ association constant."),
+    optional("source", Text, "Where that constant came from: measured, imported or predicted."),
+    optional("reference", Text, "The publication or program behind it."),
+    comment="Protonation states and Mg²⁺ complexes.",
+)
+
+fits = Table(
+    "fits",
+    metadata,
+    identifier("fit_id", "The fitted model. Runs that differ only in what they predict share one."),
+    required("checksum", Text, "Hash of the model, its parameters and its training data.", unique=True),
+    required("summary", JSONB, "Fitted hyperparameters and counts."),
+    comment="Fitted models.",
+)
+
+fit_arrays = Table(
+    "fit_arrays",
+    metadata,
+    reference("fits", "fit_id", "The fitted model.", deferred=True, primary_key=True),
+    required("name", Text, "What the array holds.", primary_key=True),
+    required("data", LargeBinary, "The array in NumPy's .npy format, never a pickle."),
+    comment="The numbers of a fitted model.",
+)
+
+fit_features = Table(
+    "fit_features",
+    metadata,
+    reference("fits", "fit_id", "The fitted model.", deferred=True, primary_key=True),
+    required("feature", Text, "The feature's family and name.", primary_key=True),
+    required("weight_kj_mol", Double, "Energy per unit of the feature."),
+    comment="The features that a model selected, where they have names.",
+)
+
+runs = Table(
+    "runs",
+    metadata,
+    identifier("run_id", "The run."),
+    required("model", Text, "The model's name."),
+    now("created_at", "When the run was sealed."),
+    required("parameters", JSONB, "Its settings, with the conditions that stand in for unreported ones."),
+    required("seed", Integer, "Seed of every random choice."),
+    required("source_ids", ARRAY(Integer), "The releases that were active; sources has their checksums."),
+    required("observation_ids", ARRAY(Integer), "The measurements that it was trained on."),
+    optional("feature_set", Text, "Name and version of the features."),
+    reference("species_sets", "species_set_id", "The set of species.", nullable=True),
+    reference("fits", "fit_id", "The fitted model."),
+    required("versions", JSONB, "Versions of gibbsdb, of its libraries and of the standardisation recipe."),
+    required("checksum", Text, "Hash of all its inputs: equal inputs give the same run.", unique=True),
+    comment="Every version of every model. Writing this row seals the run.",
+)
+
+prediction_records = Table(
+    "prediction_records",
+    metadata,
+    run_id(deferred=True, primary_key=True),
+    reaction_id(primary_key=True),
+    optional("dg_prime_kj_mol", Double, "ΔG′° in kJ/mol; NULL for a refusal."),
+    optional("sd_kj_mol", Double, "Standard deviation of the true value, in kJ/mol."),
+    optional("electrons", Double, "Electrons that a half reaction takes up."),
+    required("status", Text, "ok, extrapolated, half_reaction, or the kind of refusal."),
+    optional("detail", Text, "The cause of a refusal, or what was assumed."),
+    comment="Each run's answers at the reference conditions. See predictions.",
+)
+
+evaluations = Table(
+    "evaluations",
+    metadata,
+    run_id(primary_key=True),
+    required("model", Text, "The model's name, or that of a baseline scored beside it.", primary_key=True),
+    required("protocol", Text, "How rows were held out.", primary_key=True),
+    required("subset", Text, "Which rows were scored.", primary_key=True),
+    required("n", Integer, "Rows scored."),
+    required("mae", Double, "Mean absolute error: kJ/mol, or pKa units for pka, or mV for redox."),
+    required("median_ae", Double, "Median absolute error."),
+    required("rmse", Double, "Root mean square error."),
+    optional("pearson_r", Double, "Pearson's correlation of prediction and measurement."),
+    optional("spearman_r", Double, "Spearman's rank correlation."),
+    optional("r2", Double, "Coefficient of determination."),
+    optional("coverage_95", Double, "Share of measurements inside the 95% interval, measurement noise included."),
+    required("mae_low", Double, "Lower end of the 95% bootstrap interval of mae."),
+    required("mae_high", Double, "Upper end of that interval."),
+    comment="Held-out scores. Rows can be added to a sealed run, and never changed.",
+)
+
+promotions = Table(
+    "promotions",
+    metadata,
+    identifier("promotion_id", "The latest promotion of a model is in force."),
+    required("model", Text, "The model's name."),
+    run_id(),
+    required("reason", Text, "Why the run was promoted."),
+    now("promoted_at", "When."),
+    Index(None, "model", "promotion_id"),
+    comment="Which run answers for each model. A rollback is one more row.",
+)

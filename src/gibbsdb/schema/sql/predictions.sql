@@ -1,0 +1,127 @@
+-- The answers of the runs, at the reference conditions and at any other.
+
+CREATE OR REPLACE VIEW promoted_runs AS
+SELECT DISTINCT ON (model) model, run_id, reason, promoted_at FROM promotions ORDER BY model, promotion_id DESC;
+COMMENT ON VIEW promoted_runs IS 'The run in force for each model.';
+
+CREATE OR REPLACE VIEW prediction_history AS
+SELECT p.reaction_id, r.equation AS reaction, p.dg_prime_kj_mol, p.sd_kj_mol,
+       potential_mv(p.dg_prime_kj_mol, p.electrons) AS e_prime_mv, p.status, p.detail, runs.model, p.run_id,
+       7::float8 AS ph, 0.25::float8 AS ionic_strength, 14::float8 AS pmg, 298.15::float8 AS temperature
+FROM prediction_records p JOIN runs USING (run_id) LEFT JOIN reactions r USING (reaction_id);
+COMMENT ON VIEW prediction_history IS 'The predictions of every run, at the reference conditions.';
+COMMENT ON COLUMN prediction_history.reaction IS 'The equation, in the direction and scale that the values refer to.';
+COMMENT ON COLUMN prediction_history.e_prime_mv IS 'Reduction potential E′° of a half reaction, in mV.';
+COMMENT ON COLUMN prediction_history.ph IS 'pH.';
+COMMENT ON COLUMN prediction_history.ionic_strength IS 'Ionic strength in M.';
+COMMENT ON COLUMN prediction_history.pmg IS '−log10 of free Mg²⁺ in M.';
+COMMENT ON COLUMN prediction_history.temperature IS 'Temperature in K.';
+
+CREATE OR REPLACE VIEW predictions AS
+SELECT * FROM prediction_history WHERE run_id = ANY (ARRAY(SELECT run_id FROM promoted_runs));
+COMMENT ON VIEW predictions IS 'The predictions of the promoted run of each model, at the reference conditions.';
+
+CREATE OR REPLACE VIEW source_predictions AS
+SELECT x.namespace, x.accession, x.reaction_id, x.equation AS reaction,
+       x.scale * p.dg_prime_kj_mol AS dg_prime_kj_mol, abs(x.scale) * p.sd_kj_mol AS sd_kj_mol,
+       p.e_prime_mv, p.status, p.detail, p.model, p.run_id
+FROM reaction_xrefs x JOIN predictions p USING (reaction_id)
+UNION ALL
+SELECT j.namespace, j.accession, NULL, j.equation, NULL, NULL, NULL, j.status, j.reason, runs.model, runs.run_id
+FROM reaction_accessions j, promoted_runs JOIN runs USING (run_id)
+WHERE j.reaction_id IS NULL AND runs.species_set_id IS NOT NULL;
+COMMENT ON VIEW source_predictions IS
+    'A prediction or a reason for every reaction id, in the direction and scale that its source wrote.';
+
+CREATE OR REPLACE VIEW pkas AS
+WITH used AS NOT MATERIALIZED (
+    SELECT * FROM species WHERE species_set_id = (
+        SELECT species_set_id FROM promoted_runs p JOIN runs USING (run_id) WHERE p.model = 'gp')
+)
+SELECT s.compound_id, c.name AS compound, s.log_k AS pka, s.charge, s.source, s.reference, true AS used
+FROM used s JOIN compounds c USING (compound_id) WHERE s.magnesiums = 0 AND s.log_k IS NOT NULL
+UNION ALL
+SELECT b.compound_id, c.name, b.log_k, b.protons - c.protons + c.charge, b.evidence, b.reference, false
+FROM binding_constants b JOIN compounds c USING (compound_id) JOIN sources USING (source_id)
+WHERE sources.active AND b.magnesiums = 0 AND b.log_k IS NOT NULL
+  AND NOT EXISTS (SELECT FROM used WHERE used.compound_id = b.compound_id);
+COMMENT ON VIEW pkas IS 'Acid constants with their source.';
+COMMENT ON COLUMN pkas.used IS
+    'True if the promoted gp run uses it. For a compound in no stored reaction, the rows are as the sources give them.';
+COMMENT ON COLUMN pkas.compound IS 'The usual name.';
+COMMENT ON COLUMN pkas.pka IS 'Macroscopic pKa at zero ionic strength and 298.15 K.';
+COMMENT ON COLUMN pkas.charge IS 'Net charge of the acid.';
+
+CREATE OR REPLACE VIEW feature_weights AS
+SELECT runs.run_id, runs.model, f.feature, f.weight_kj_mol FROM runs JOIN fit_features f USING (fit_id);
+COMMENT ON VIEW feature_weights IS 'The features that each run selected, and their weights.';
+
+CREATE OR REPLACE FUNCTION answering_run(model text, run integer) RETURNS runs LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    chosen runs;
+BEGIN
+    SELECT * INTO chosen FROM runs WHERE species_set_id IS NOT NULL AND run_id = coalesce(run, (
+        SELECT p.run_id FROM promotions p WHERE p.model = answering_run.model ORDER BY promotion_id DESC LIMIT 1));
+    IF NOT FOUND THEN
+        RAISE EXCEPTION 'no run predicts reactions as %', coalesce('run ' || run, 'model ' || quote_nullable(model))
+            USING ERRCODE = 'invalid_parameter_value';
+    END IF;
+    RETURN chosen;
+END $$;
+
+CREATE OR REPLACE FUNCTION dg_prime(
+    reaction_id bigint, ph float8 DEFAULT 7, ionic_strength float8 DEFAULT 0.25, pmg float8 DEFAULT 14,
+    temperature float8 DEFAULT 298.15, model text DEFAULT 'gp', run integer DEFAULT NULL
+) RETURNS prediction_history LANGUAGE plpgsql STABLE AS $$
+#variable_conflict use_variable
+DECLARE
+    chosen runs := answering_run(model, run);
+    answer prediction_history;
+BEGIN
+    PERFORM check_conditions(ph, ionic_strength, pmg, temperature);
+    SELECT p.reaction_id, r.equation, shifted.dg, p.sd_kj_mol, potential_mv(shifted.dg, p.electrons), p.status,
+           p.detail, chosen.model, p.run_id, ph, ionic_strength, pmg, temperature
+    INTO answer
+    FROM prediction_records p JOIN reactions r USING (reaction_id), LATERAL (
+        SELECT p.dg_prime_kj_mol + sum(a.coefficient * (
+            SELECT legendre(s.dg_kj_mol, s.protons, s.charge, s.magnesiums, ph, ionic_strength, pmg, temperature)
+            FROM species s WHERE s.species_set_id = chosen.species_set_id AND s.compound_id = a.compound_id
+        )) AS dg FROM participants a WHERE a.reaction_id = p.reaction_id AND p.dg_prime_kj_mol IS NOT NULL
+    ) shifted
+    WHERE p.run_id = chosen.run_id AND p.reaction_id = reaction_id;
+    IF NOT FOUND AND reaction_id IS NOT NULL THEN
+        RAISE EXCEPTION 'run % has no reaction %', chosen.run_id, reaction_id
+            USING ERRCODE = 'no_data_found', HINT = 'A reaction loaded after a run enters the next: gibbsdb train';
+    END IF;
+    RETURN answer;
+END $$;
+COMMENT ON FUNCTION dg_prime IS 'The prediction row of one stored reaction at any conditions.';
+
+CREATE OR REPLACE FUNCTION dg_prime_all(
+    ph float8 DEFAULT 7, ionic_strength float8 DEFAULT 0.25, pmg float8 DEFAULT 14,
+    temperature float8 DEFAULT 298.15, model text DEFAULT 'gp', run integer DEFAULT NULL
+) RETURNS SETOF prediction_history LANGUAGE plpgsql STABLE
+SET plan_cache_mode = force_custom_plan SET work_mem = '128MB' AS $$
+#variable_conflict use_variable
+DECLARE
+    chosen runs := answering_run(model, run);
+BEGIN
+    PERFORM check_conditions(ph, ionic_strength, pmg, temperature);
+    RETURN QUERY
+    WITH compound_shifts AS MATERIALIZED (
+        SELECT s.compound_id,
+               legendre(s.dg_kj_mol, s.protons, s.charge, s.magnesiums, ph, ionic_strength, pmg, temperature) AS dg
+        FROM species s
+        WHERE s.species_set_id = chosen.species_set_id AND s.compound_id IN (SELECT a.compound_id FROM participants a)
+        GROUP BY s.compound_id
+    ), shifts AS MATERIALIZED (
+        SELECT a.reaction_id, sum(a.coefficient * c.dg) AS dg
+        FROM participants a JOIN compound_shifts c USING (compound_id) GROUP BY a.reaction_id
+    )
+    SELECT p.reaction_id, r.equation, p.dg_prime_kj_mol + shifts.dg, p.sd_kj_mol,
+           potential_mv(p.dg_prime_kj_mol + shifts.dg, p.electrons), p.status, p.detail, chosen.model, p.run_id,
+           ph, ionic_strength, pmg, temperature
+    FROM prediction_records p JOIN reactions r USING (reaction_id) LEFT JOIN shifts USING (reaction_id)
+    WHERE p.run_id = chosen.run_id;
+END $$;
+COMMENT ON FUNCTION dg_prime_all IS 'The prediction rows of all stored reactions at any conditions.';

@@ -1,0 +1,80 @@
+-- Substructure search over reactions.
+
+CREATE OR REPLACE FUNCTION search_pattern(smarts text) RETURNS qmol LANGUAGE plpgsql STABLE STRICT AS $$
+DECLARE
+    pattern text := btrim(smarts);
+    -- A SMARTS has one of these signs; a pasted SMILES has none.
+    pasted boolean := pattern !~ '[*~,;&!$]|\[[^\]]*#';
+    atoms text[] := ARRAY(SELECT (regexp_matches(left(pattern, 1000), '\[[^][]*\]|Cl|Br|[A-Za-z*]', 'g'))[1]);
+    fault text;
+    wanted qmol;
+BEGIN
+    -- The cartridge cannot be interrupted inside one match, so what could take long is refused first.
+    fault := CASE
+        WHEN length(pattern) > 1000 THEN 'is longer than 1000 characters'
+        WHEN pattern = '' OR pattern ~ '\s' THEN 'is empty or contains a space'
+        WHEN cardinality(string_to_array(pattern, '.')) > 2 THEN 'has more than 2 fragments'
+        WHEN cardinality(atoms) > 150 THEN 'has more than 150 atoms'
+        WHEN (SELECT count(*) FROM unnest(atoms) atom WHERE atom ~ '\*|^\[?[aA]\]?$|^\[!') > 12
+            THEN 'has more than 12 wildcard atoms'
+    END;
+    IF fault IS NULL THEN
+        -- A Kekulé ring would never match a stored aromatic one.
+        IF pasted AND pattern ~ '=' AND pattern ~ '[1-9]' AND pattern !~ '(^|[^A-Z])[cn]' THEN
+            pattern := coalesce(substring(mol_to_smiles(mol_from_smiles(pattern::cstring))::text FROM '^.*[cn].*$'),
+                                pattern);
+        END IF;
+        -- Stored forms are neutral, so a drawn ion also matches its parent acid or base.
+        pattern := regexp_replace(pattern, '\[([OSNn])-\]', '[\1;-,H1]', 'g');
+        pattern := replace(replace(replace(pattern, '[NH4+]', '[NH3]'), '[NH3+]', '[NH2]'), '[NH2+]', '[NH1]');
+        pattern := regexp_replace(pattern, '\[([Nn])@{0,2}H\+\]', '[\1;+0]', 'g');
+        IF pasted THEN  -- whichever ring nitrogen holds the hydrogen in the stored tautomer
+            pattern := replace(pattern, '[nH]', 'n');
+        END IF;
+        wanted := qmol_from_smarts(pattern::cstring);
+        fault := CASE WHEN wanted IS NULL THEN 'is not a valid SMARTS or SMILES' END;
+    END IF;
+    IF fault IS NOT NULL THEN
+        RAISE EXCEPTION 'the pattern % %', quote_literal(left(smarts, 60)), fault
+            USING ERRCODE = 'invalid_parameter_value';
+    END IF;
+    RETURN wanted;
+END $$;
+COMMENT ON FUNCTION search_pattern IS 'A SMARTS or SMILES as a query for compounds.mol, within the limits.';
+
+CREATE OR REPLACE FUNCTION compounds_matching(smarts text) RETURNS TABLE (compound_id integer)
+LANGUAGE plpgsql STABLE STRICT SET client_min_messages = error SET plan_cache_mode = force_custom_plan AS $$
+DECLARE
+    wanted qmol := search_pattern(smarts);
+BEGIN
+    RETURN QUERY SELECT c.compound_id FROM compounds c WHERE c.mol @> wanted;
+END $$;
+COMMENT ON FUNCTION compounds_matching IS 'Compounds that contain the pattern.';
+
+CREATE OR REPLACE FUNCTION reactions_matching(smarts text) RETURNS TABLE (reaction_id integer)
+LANGUAGE sql STABLE STRICT AS $$
+    SELECT DISTINCT p.reaction_id FROM compounds_matching(smarts) JOIN participants p USING (compound_id)
+$$;
+COMMENT ON FUNCTION reactions_matching IS 'Reactions with a participant that contains the pattern.';
+
+CREATE OR REPLACE FUNCTION group_changes(smarts text) RETURNS TABLE (reaction_id integer, change float8)
+LANGUAGE plpgsql STABLE STRICT SET client_min_messages = error SET plan_cache_mode = force_custom_plan AS $$
+DECLARE
+    wanted qmol := search_pattern(smarts);
+BEGIN
+    RETURN QUERY
+    WITH counted AS MATERIALIZED (
+        SELECT c.compound_id, substruct_count(c.mol, wanted, true) AS groups FROM compounds c WHERE c.mol @> wanted
+    )
+    SELECT p.reaction_id, sum(p.coefficient * groups) FROM counted JOIN participants p USING (compound_id)
+    GROUP BY p.reaction_id HAVING sum(p.coefficient * groups) <> 0;
+END $$;
+COMMENT ON FUNCTION group_changes IS 'Net number of a group that each reaction forms, where that is not zero.';
+
+CREATE OR REPLACE FUNCTION reactions_changing(lost text, gained text)
+RETURNS TABLE (reaction_id integer, direction integer) LANGUAGE sql STABLE STRICT AS $$
+    SELECT reaction_id, sign(g.change)::integer
+    FROM group_changes(lost) l JOIN group_changes(gained) g USING (reaction_id) WHERE l.change * g.change < 0
+$$;
+COMMENT ON FUNCTION reactions_changing IS
+    'Reactions that consume one group and form another: as stored (direction 1) or reversed (direction -1).';

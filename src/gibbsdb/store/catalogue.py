@@ -1,0 +1,84 @@
+"""Reads stored reactions and measurements back as chemistry."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from fractions import Fraction
+from typing import NamedTuple
+
+from gibbsdb.chem.reactions import Reactant, Reaction
+from gibbsdb.errors import Refusal
+from gibbsdb.store.connection import Connection
+from gibbsdb.store.resolver import REACTANT_COLUMNS, read_reactants
+
+
+class Observation(NamedTuple):
+    observation_id: int
+    reaction_id: int
+    scale: float
+    dg_prime_kj_mol: float | None
+    species_dg_kj_mol: float | None
+    species_charge: int | None
+    reference: str
+    conditions: tuple[float | None, ...]
+
+
+def read_reactions(connection: Connection, reaction_ids: Collection[int]) -> dict[int, Reaction]:
+    rows = connection.execute(
+        """SELECT reaction_id, kind = 'formation', compound_id, coefficient::int8
+           FROM reactions JOIN participants USING (reaction_id) WHERE reaction_id = ANY(%b::int[]) ORDER BY 1, 3""",
+        [list(reaction_ids)],
+        binary=True,
+    ).fetchall()
+    reactants = read_reactants(connection, {row[2] for row in rows})
+    terms = defaultdict(list)
+    for reaction_id, formation, compound_id, coefficient in rows:
+        terms[reaction_id, formation].append((reactants[compound_id], coefficient))
+    return {reaction_id: Reaction(tuple(own), formation) for (reaction_id, formation), own in terms.items()}
+
+
+def reaction_ids_of(connection: Connection, source_ids: list[int]) -> list[int]:
+    query = """SELECT reaction_id FROM reaction_records WHERE source_id = ANY(%(ids)s)
+               UNION SELECT reaction_id FROM observation_records WHERE source_id = ANY(%(ids)s) ORDER BY 1"""
+    return [row[0] for row in connection.execute(query, {"ids": source_ids})]
+
+
+def read_by_accession(
+    connection: Connection, ids: Collection[tuple[str, str]]
+) -> dict[tuple[str, str], tuple[Reaction, str] | Refusal]:
+    """Each reaction in the direction and scale that its source wrote, with its equation; or why it was rejected."""
+    rows = connection.execute(
+        """SELECT namespace, accession, reaction_id, scale, equation, status, reason FROM reaction_accessions
+           WHERE accession = ANY(%b)""",
+        [[accession for _, accession in ids]],
+    ).fetchall()
+    stored = read_reactions(connection, {row[2] for row in rows if row[2]})
+    found: dict[tuple[str, str], tuple[Reaction, str] | Refusal] = {}
+    for namespace, accession, reaction_id, scale, equation, status, reason in rows:
+        if reaction_id:
+            multiple = int(scale) if scale.is_integer() else Fraction(scale)
+            terms = tuple((reactant, count * multiple) for reactant, count in stored[reaction_id].terms)
+            found[namespace, accession] = stored[reaction_id]._replace(terms=terms), equation
+        else:
+            found[namespace, accession] = Refusal(status, reason)
+    return found
+
+
+def read_observations(connection: Connection, observation_ids: list[int] | None = None) -> list[Observation]:
+    """These measurements, or else all that count now."""
+    columns = """observation_id, reaction_id, scale, dg_prime_kj_mol, species_dg_kj_mol, species_charge, reference,
+                 ph, ionic_strength, pmg, temperature"""
+    if observation_ids is None:
+        rows = connection.execute(f"SELECT {columns} FROM observations WHERE duplicate IS NULL ORDER BY 1")
+    else:
+        query = f"SELECT {columns} FROM observation_records WHERE observation_id = ANY(%b::int[]) ORDER BY 1"
+        rows = connection.execute(query, [observation_ids])
+    return [Observation._make((*row[:7], row[7:])) for row in rows]
+
+
+def read_with_constants(connection: Connection, source_ids: list[int]) -> list[Reactant]:
+    rows = connection.execute(
+        f"""SELECT {REACTANT_COLUMNS} FROM compounds c WHERE smiles IS NOT NULL AND compound_id IN (
+                SELECT compound_id FROM binding_constants WHERE source_id = ANY(%s)) ORDER BY key COLLATE "C" """,
+        [source_ids],
+    )
+    return [Reactant(*row) for row in rows]

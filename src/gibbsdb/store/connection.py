@@ -1,0 +1,150 @@
+"""Connections to the embedded server or to the one at GIBBSDB_URL, and the helpers that every write shares."""
+
+import os
+import re
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+from urllib.parse import quote, urlencode
+
+import psycopg
+from psycopg import sql
+from psycopg.conninfo import conninfo_to_dict
+
+from gibbsdb.errors import GibbsdbError
+from gibbsdb.store import arrays, server
+
+if TYPE_CHECKING:
+    from sqlalchemy import Engine
+
+Connection = psycopg.Connection[Any]
+
+MIGRATIONS = Path(__file__).parents[1] / "migrations"
+REVISIONS = sorted(path.name.split("_")[0] for path in (MIGRATIONS / "versions").glob("[0-9]*.py"))
+_WRITE_LOCK = 0x67696262  # an arbitrary key for pg_advisory_xact_lock
+_NOT_BUILT = "there is no database yet; run: gibbsdb build"
+_RECOVERY_WAIT_S = 30
+
+
+def external_url(url: str | None = None) -> str | None:
+    """The server that the user chose, in libpq's spelling; None for the embedded one."""
+    url = url or os.environ.get("GIBBSDB_URL")
+    return re.sub(r"^postgresql\+\w+://", "postgresql://", url) if url else None
+
+
+def _settings(url: str) -> dict[str, Any]:
+    try:
+        return conninfo_to_dict(url)
+    except psycopg.ProgrammingError:
+        # libpq's own message would quote the password.
+        raise GibbsdbError("GIBBSDB_URL is not of the form postgresql://user:password@host/database") from None
+
+
+def public_url() -> str:
+    """The address, without any password."""
+    if not (url := external_url()):
+        return server.url()
+    settings = {key: value for key, value in _settings(url).items() if "password" not in key}
+    return f"postgresql:///{quote(settings.pop('dbname', ''))}?{urlencode(settings, quote_via=quote, safe='/')}"
+
+
+def open_connection(url: str | None = None, *, create: bool = False) -> Connection:
+    """An autocommit connection, whatever state the schema is in."""
+    if url := external_url(url):
+        try:
+            return _connect(psycopg.conninfo.make_conninfo(**{"connect_timeout": 10} | _settings(url)))
+        except psycopg.OperationalError as error:
+            raise GibbsdbError(f"cannot connect to the server: {str(error).splitlines()[0]}") from None
+    if not create and not server.exists():
+        raise GibbsdbError(_NOT_BUILT)
+    deadline = time.monotonic() + _RECOVERY_WAIT_S
+    while True:
+        try:
+            return _connect(server.url())
+        except psycopg.OperationalError as error:
+            if time.monotonic() > deadline:
+                raise GibbsdbError(f"cannot connect to the embedded server: {error}") from error
+            server.start()
+            _create_database()
+
+
+def _connect(conninfo: str) -> Connection:
+    return psycopg.connect(conninfo, autocommit=True, client_encoding="UTF8")
+
+
+def _create_database() -> None:
+    try:
+        with _connect(server.url("postgres")) as maintenance:
+            maintenance.execute("SELECT pg_advisory_lock(%s)", [_WRITE_LOCK])
+            if not scalar(maintenance, "SELECT true FROM pg_database WHERE datname = %s", [server.DATABASE]):
+                maintenance.execute(sql.SQL("CREATE DATABASE {}").format(sql.Identifier(server.DATABASE)))
+    except psycopg.OperationalError:
+        time.sleep(0.2)  # the server is up, and still recovering from a crash
+
+
+def revision(connection: Connection) -> str | None:
+    if not scalar(connection, "SELECT to_regclass('alembic_version')"):
+        return None
+    return scalar(connection, "SELECT version_num FROM alembic_version")
+
+
+def connect(url: str | None = None) -> Connection:
+    """A connection to a database that has this version's schema."""
+    connection = open_connection(url)
+    found = revision(connection)
+    if found == REVISIONS[-1]:
+        arrays.register(connection)
+        return connection
+    connection.close()
+    raise revision_error(found)
+
+
+def revision_error(found: str | None) -> GibbsdbError:
+    if found is None:
+        return GibbsdbError(_NOT_BUILT)
+    if found in REVISIONS:
+        return GibbsdbError(f"the database is at revision {found}, not {REVISIONS[-1]}; upgrade it: gibbsdb build")
+    return GibbsdbError(f"the database is at revision {found}, which this gibbsdb does not know; upgrade gibbsdb")
+
+
+def create_engine(url: str | None = None) -> "Engine":
+    import sqlalchemy
+
+    def creator() -> Connection:
+        connection = open_connection(url)
+        connection.autocommit = False
+        return connection
+
+    return sqlalchemy.create_engine("postgresql+psycopg://", creator=creator, pool_pre_ping=True)
+
+
+def lock_for_writing(connection: Connection) -> None:
+    connection.execute("SELECT pg_advisory_xact_lock(%s)", [_WRITE_LOCK])
+
+
+@contextmanager
+def writing(connection: Connection) -> Iterator[None]:
+    """One transaction, and one writer at a time. Readers are never blocked."""
+    with connection.transaction():
+        lock_for_writing(connection)
+        yield
+
+
+def scalar(connection: Connection, query: str, parameters: Sequence[Any] | None = None) -> Any:
+    row = connection.execute(query, parameters).fetchone()
+    return row[0] if row else None
+
+
+def copy_rows(connection: Connection, table: str, columns: str, rows: Iterable[Sequence[Any]]) -> None:
+    names = sql.SQL(", ").join(map(sql.Identifier, columns.split()))
+    with connection.cursor().copy(sql.SQL("COPY {} ({}) FROM STDIN").format(sql.Identifier(table), names)) as copy:
+        for row in rows:
+            copy.write_row(row)
+
+
+def next_id(connection: Connection, table: str, column: str) -> int:
+    """Ids have no gaps, so that a rerun after a crash gives the same ones. Needs the write lock."""
+    query = sql.SQL("SELECT coalesce(max({}), 0) + 1 FROM {}").format(sql.Identifier(column), sql.Identifier(table))
+    return int(scalar(connection, query.as_string()))

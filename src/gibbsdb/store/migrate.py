@@ -1,0 +1,40 @@
+"""Brings a database to this version's schema."""
+
+import logging
+from typing import TYPE_CHECKING, Any
+
+from gibbsdb.errors import GibbsdbError
+from gibbsdb.store import connection as connections
+
+if TYPE_CHECKING:
+    from alembic.config import Config
+
+log = logging.getLogger(__name__)
+
+
+def alembic_config(**attributes: Any) -> "Config":
+    from alembic.config import Config
+
+    config = Config(attributes=attributes)
+    config.set_main_option("script_location", str(connections.MIGRATIONS).replace("%", "%%"))
+    return config
+
+
+def migrate(url: str | None = None) -> None:
+    """Create or upgrade the schema in one transaction, creating the embedded database if need be."""
+    with connections.open_connection(url, create=True) as connection:
+        found = connections.revision(connection)
+        if found == connections.REVISIONS[-1]:
+            return
+        if found and found not in connections.REVISIONS:
+            raise connections.revision_error(found)
+        if not connections.scalar(connection, "SELECT true FROM pg_available_extensions WHERE name = 'rdkit'"):
+            raise GibbsdbError("the server has no RDKit cartridge; install it there (Debian: postgresql-15-rdkit)")
+    from alembic import command
+
+    log.info("Upgrading the schema" if found else "Creating the schema")
+    engine = connections.create_engine(url)
+    with engine.begin() as transaction:
+        connections.lock_for_writing(transaction.connection.driver_connection)  # type: ignore[arg-type]
+        command.upgrade(alembic_config(connection=transaction), "head")
+    engine.dispose()

@@ -1,0 +1,116 @@
+"""What a reader hands to the store. Nothing here touches the database."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from gibbsdb.chem.equations import Terms
+from gibbsdb.chem.identity import Structure
+from gibbsdb.chem.species import Constant, Species
+
+CONVENTIONAL, BIGG_ID, SYNONYM = 0, 1, 2  # ranks of names
+
+
+class Provenance(NamedTuple):
+    name: str
+    path: str | None
+    version: str
+    sha256: str
+    licence: str
+    citation: str
+
+
+class Rejection(NamedTuple):
+    place: str
+    text: str
+    status: str
+    reason: str
+    namespace: str | None = None
+    accession: str | None = None
+
+
+class PublishedEnergy(NamedTuple):
+    method: str
+    smiles: str | None
+    energy_kj_mol: float
+    cpu_s: float | None
+
+
+@dataclass(slots=True)
+class CompoundRecord:
+    """A compound, found by its first id if that is known, else by its structure, and what a source says of it."""
+
+    place: str
+    text: str
+    ids: list[tuple[str, str]] = field(default_factory=list)
+    structure: Structure | None = None
+    submitted: str | None = None
+    drawn_key: str | None = None
+    name: str | None = None  # without it or a structure, the compound must exist already
+    names: list[tuple[str, int]] = field(default_factory=list)
+    preference: int = 0  # of records for one new compound, the lowest names it
+    constants: list[Constant] = field(default_factory=list)
+    groups: dict[int, float] | None = None
+    energy: PublishedEnergy | None = None
+
+
+@dataclass(slots=True)
+class Measurement:
+    """The columns of observation_records that a source fills."""
+
+    kind: str
+    reference: str
+    dg_prime_kj_mol: float | None = None
+    k_prime: float | None = None
+    printed_k_prime: float | None = None
+    e_prime_mv: float | None = None
+    species_dg_kj_mol: float | None = None
+    species_charge: int | None = None
+    ph: float | None = None
+    ionic_strength: float | None = None
+    pmg: float | None = None
+    temperature: float | None = None
+    ec: str | None = None
+    enzyme: str | None = None
+    method: str | None = None
+    grade: str | None = None
+    url: str | None = None
+    note: str | None = None
+    estimates: str | None = None  # JSON
+    derived: bool = False
+
+
+@dataclass(slots=True)
+class ReactionRecord:
+    place: str
+    text: str
+    terms: Terms
+    equation: str | None = None  # as written, where that is in our grammar
+    namespace: str | None = None
+    accession: str | None = None
+    name: str | None = None
+    ec: str | None = None
+    measurement: Measurement | None = None
+
+
+class ChemicalReference(NamedTuple):
+    """Says that a release's energies are chemical ΔG° relative to these species, found with this gas constant."""
+
+    species: dict[str, list[Species]]  # by compound token
+    gas_constant: float
+
+
+@dataclass
+class Release:
+    """Every record of one file. `implied` compounds are needed by the records without being records themselves."""
+
+    compounds: list[CompoundRecord] = field(default_factory=list)
+    reactions: list[ReactionRecord] = field(default_factory=list)
+    rejections: list[Rejection] = field(default_factory=list)
+    implied: list[CompoundRecord] = field(default_factory=list)
+    chemical_reference: ChemicalReference | None = None
+    omits_water: bool = False
+    from_user: bool = False  # held to more: it must balance, and may not reuse a name or an id
+    group_set: str | None = None  # the feature set that the records' group vectors belong to
+
+    def __len__(self) -> int:
+        return len(self.compounds) + len(self.reactions) + len(self.rejections)

@@ -1,0 +1,140 @@
+"""Writes, promotes and reads runs. The database seals them: see schema/sql/sealing.sql."""
+
+import io
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from psycopg.rows import class_row
+from psycopg.types.json import Jsonb
+
+from gibbsdb.errors import GibbsdbError
+from gibbsdb.store.connection import Connection, copy_rows, next_id, scalar, writing
+
+MANUAL = "promoted by hand"
+
+
+@dataclass(frozen=True)
+class Run:
+    run_id: int
+    model: str
+    parameters: dict[str, Any]
+    seed: int
+    source_ids: list[int]
+    observation_ids: list[int]
+    feature_set: str | None
+    species_set_id: int | None
+    fit_id: int
+    versions: dict[str, str]
+    checksum: str
+
+
+class NewFit(NamedTuple):
+    checksum: str
+    summary: dict[str, Any]
+    arrays: Mapping[str, np.ndarray]
+    named_weights: Mapping[str, float]
+    scores: Sequence[Sequence[Any]]
+
+
+_RUN_COLUMNS = ", ".join(Run.__annotations__)
+_SCORE_COLUMNS = (
+    "model, protocol, subset, n, mae, median_ae, rmse, pearson_r, spearman_r, r2, coverage_95, mae_low, mae_high"
+)
+
+
+def read_run(connection: Connection, run_id: int) -> Run:
+    with connection.cursor(row_factory=class_row(Run)) as cursor:
+        run = cursor.execute(f"SELECT {_RUN_COLUMNS} FROM runs WHERE run_id = %s", [run_id]).fetchone()
+    if run is None:
+        raise GibbsdbError(f"there is no run {run_id}; gibbsdb runs lists them")
+    return run
+
+
+def promoted_run_id(connection: Connection, model: str) -> int | None:
+    return scalar(connection, "SELECT run_id FROM promoted_runs WHERE model = %s", [model])
+
+
+def find_run(connection: Connection, checksum: str) -> int | None:
+    return scalar(connection, "SELECT run_id FROM runs WHERE checksum = %s", [checksum])
+
+
+def find_fit(connection: Connection, checksum: str) -> int | None:
+    return scalar(connection, "SELECT fit_id FROM fits WHERE checksum = %s", [checksum])
+
+
+def read_arrays(connection: Connection, fit_id: int) -> dict[str, np.ndarray]:
+    rows = connection.execute("SELECT name, data FROM fit_arrays WHERE fit_id = %s", [fit_id], binary=True)
+    return {name: np.load(io.BytesIO(data), allow_pickle=False) for name, data in rows}
+
+
+def _write_fit(connection: Connection, fit: NewFit) -> int:
+    fit_id = next_id(connection, "fits", "fit_id")
+    for name, array in fit.arrays.items():
+        np.save(data := io.BytesIO(), array, allow_pickle=False)
+        connection.execute("INSERT INTO fit_arrays VALUES (%s, %s, %b)", [fit_id, name, data.getvalue()])
+    copy_rows(
+        connection,
+        "fit_features",
+        "fit_id feature weight_kj_mol",
+        ((fit_id, *row) for row in fit.named_weights.items()),
+    )
+    connection.execute("INSERT INTO fits VALUES (%s, %s, %s)", [fit_id, fit.checksum, Jsonb(fit.summary)])
+    return fit_id
+
+
+def write_run(
+    connection: Connection, run: dict[str, Any], fit: NewFit | int, predictions: Iterable[Sequence[Any]]
+) -> int:
+    """Store and seal a run in one transaction. `run` has the fields of Run but for its own id and its fit's."""
+    with writing(connection):
+        if existing := find_run(connection, run["checksum"]):
+            return existing
+        fit_id = fit if isinstance(fit, int) else find_fit(connection, fit.checksum) or _write_fit(connection, fit)
+        run_id = next_id(connection, "runs", "run_id")
+        copy_rows(
+            connection,
+            "prediction_records",
+            "run_id reaction_id dg_prime_kj_mol sd_kj_mol electrons status detail",
+            ((run_id, *row) for row in predictions),
+        )
+        values = run | {"run_id": run_id, "fit_id": fit_id}
+        connection.execute(
+            f"INSERT INTO runs ({_RUN_COLUMNS}) VALUES ({', '.join(f'%({name})s' for name in Run.__annotations__)})",
+            {name: Jsonb(value) if isinstance(value, dict) else value for name, value in values.items()},
+        )
+        connection.execute(  # a shared fit has the same scores
+            f"""INSERT INTO evaluations SELECT %s, {_SCORE_COLUMNS} FROM evaluations JOIN (
+                    SELECT run_id FROM runs WHERE fit_id = %s) earlier USING (run_id) ON CONFLICT DO NOTHING""",
+            [run_id, fit_id],
+        )
+        if isinstance(fit, NewFit):
+            add_scores(connection, run_id, fit.scores)
+        connection.execute("ANALYZE prediction_records, runs")
+    return run_id
+
+
+def add_scores(connection: Connection, run_id: int, scores: Iterable[Sequence[Any]]) -> None:
+    with connection.transaction(), connection.cursor() as cursor:
+        query = f"INSERT INTO evaluations (run_id, {_SCORE_COLUMNS}) VALUES (%s{', %s' * 13}) ON CONFLICT DO NOTHING"
+        cursor.executemany(query, [(run_id, *score) for score in scores])
+
+
+def promote(connection: Connection, run_ids: Iterable[int], reason: str) -> None:
+    """Put these runs in force together."""
+    with writing(connection):
+        for run_id in run_ids:
+            model = read_run(connection, run_id).model
+            if promoted_run_id(connection, model) != run_id:
+                connection.execute(
+                    "INSERT INTO promotions (promotion_id, model, run_id, reason) VALUES (%s, %s, %s, %s)",
+                    [next_id(connection, "promotions", "promotion_id"), model, run_id, reason],
+                )
+
+
+def passed_over(connection: Connection, run_id: int) -> bool:
+    """Whether someone chose another run of this model after this one existed. A build respects that."""
+    query = """SELECT true FROM runs r JOIN promoted_runs p USING (model)
+               WHERE r.run_id = %s AND p.run_id <> r.run_id AND p.reason = %s AND p.promoted_at > r.created_at"""
+    return bool(scalar(connection, query, [run_id, MANUAL]))

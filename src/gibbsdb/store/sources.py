@@ -1,0 +1,114 @@
+"""Releases: loading one in a single transaction, replacing it, and withdrawing it."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from gibbsdb.errors import GibbsdbError
+from gibbsdb.store.compounds import store_compounds
+from gibbsdb.store.connection import Connection, copy_rows, next_id, scalar, writing
+from gibbsdb.store.reactions import store_reactions
+from gibbsdb.store.records import Provenance, Rejection, Release
+
+_MAX_REJECTED_TEXT = 2000
+_SHOWN_REJECTIONS = 5
+
+
+class Summary(NamedTuple):
+    source_id: int
+    name: str
+    stored: int
+    rejected: int
+    unchanged: bool = False
+    replaces: int | None = None
+    rejections: tuple[Rejection, ...] = ()
+
+    def __str__(self) -> str:
+        if self.unchanged:
+            return f"{self.name}: already loaded as source {self.source_id}"
+        kinds = ", ".join(f"{n} {status}" for status, n in Counter(r.status for r in self.rejections).most_common())
+        replaces = f", replacing source {self.replaces}" if self.replaces else ""
+        rejected = f"{self.rejected} rejected ({kinds})" if self.rejected else "none rejected"
+        return f"{self.name}: {self.stored} stored, {rejected}; source {self.source_id}{replaces}"
+
+    def first_rejections(self) -> list[str]:
+        return [f"{rejection.place}: {rejection.reason}" for rejection in self.rejections[:_SHOWN_REJECTIONS]]
+
+
+def already_loaded(connection: Connection, provenance: Provenance) -> Summary | None:
+    # A file that has moved is the same release, unless it would replace another at its new path.
+    row = connection.execute(
+        """SELECT source_id, name, stored, rejected FROM sources WHERE active AND name = %(name)s AND sha256 = %(sha256)s
+           AND (path IS NOT DISTINCT FROM %(path)s OR NOT EXISTS (
+               SELECT FROM sources WHERE active AND name = %(name)s AND path = %(path)s))""",
+        provenance._asdict(),
+    ).fetchone()
+    return Summary(*row, True) if row else None
+
+
+def load(connection: Connection, provenance: Provenance, release: Release) -> Summary:
+    with writing(connection):
+        if existing := already_loaded(connection, provenance):
+            return existing
+        query = "SELECT source_id FROM sources WHERE active AND name = %s AND path IS NOT DISTINCT FROM %s"
+        replaces = scalar(connection, query, [provenance.name, provenance.path])
+        source_id = next_id(connection, "sources", "source_id")
+        connection.execute(
+            """INSERT INTO sources (source_id, name, path, version, sha256, licence, citation, records, stored, rejected, active)
+               VALUES (%s, %s, %s, %s, %s, %s, %s, %s, 0, 0, true)""",
+            [source_id, *provenance, len(release)],
+        )
+        _activate_latest(connection)
+        rejections = list(release.rejections)
+        if release.compounds or release.implied:
+            rejections += store_compounds(connection, source_id, release)
+            connection.execute("ANALYZE compounds, compound_xrefs, compound_names")
+        if release.reactions:
+            rejections += store_reactions(connection, source_id, release)
+            connection.execute("ANALYZE reactions, participants, reaction_records, observation_records")
+        rejections.sort(key=lambda rejection: (len(rejection.place), rejection.place))
+        stored = len(release) - len(rejections)
+        if not stored:
+            cause = f"{rejections[0].place}: {rejections[0].reason}" if rejections else "it has no records"
+            raise GibbsdbError(f"nothing could be loaded from {provenance.path or provenance.name}: {cause}")
+        copy_rows(
+            connection,
+            "rejections",
+            "source_id place text status reason namespace accession",
+            ((source_id, r.place, r.text[:_MAX_REJECTED_TEXT], *r[2:]) for r in rejections),
+        )
+        query = "UPDATE sources SET stored = %s, rejected = %s WHERE source_id = %s"
+        connection.execute(query, [stored, len(rejections), source_id])
+    return Summary(source_id, provenance.name, stored, len(rejections), False, replaces, tuple(rejections))
+
+
+def withdraw(connection: Connection, source_id: int) -> str:
+    """Take a user's batch out of every later run. The release that it replaced is in force again."""
+    with writing(connection):
+        row = connection.execute("SELECT name, path FROM sources WHERE source_id = %s", [source_id]).fetchone()
+        if row is None:
+            raise GibbsdbError(f"there is no source {source_id}; gibbsdb sources lists them")
+        if row[0] == "equilibrator":
+            raise GibbsdbError("equilibrator cannot be withdrawn: every other source refers to its compounds")
+        query = "UPDATE sources SET withdrawn_at = now() WHERE source_id = %s AND withdrawn_at IS NULL"
+        connection.execute(query, [source_id])
+        _activate_latest(connection)
+    return str(row[1] or row[0])
+
+
+def _activate_latest(connection: Connection) -> None:
+    connection.execute(
+        """UPDATE sources SET active = NOT active WHERE active <> (source_id IN (
+               SELECT max(source_id) FROM sources WHERE withdrawn_at IS NULL GROUP BY name, path))"""
+    )
+
+
+def active_sources(connection: Connection, *, with_constants: bool = False) -> list[tuple[int, str, str]]:
+    """Id, name and checksum of each release in force, or of those that hold binding constants."""
+    query = """SELECT source_id, name, sha256 FROM sources
+               WHERE active AND (NOT %s OR source_id IN (SELECT source_id FROM binding_constants)) ORDER BY 1"""
+    return connection.execute(query, [with_constants]).fetchall()
+
+
+def compounds_of(connection: Connection, source_ids: list[int]) -> set[int]:
+    query = "SELECT compound_id FROM compound_records WHERE source_id = ANY(%s::int[])"
+    return {row[0] for row in connection.execute(query, [source_ids])}
