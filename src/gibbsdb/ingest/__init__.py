@@ -1,0 +1,1 @@
+"""One module a source: bytes in, records and rejections out."""

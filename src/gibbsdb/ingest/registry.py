@@ -1,0 +1,118 @@
+"""Every source that gibbsdb knows: where its files are pinned, who made it, and on what terms."""
+
+import csv
+import importlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from gibbsdb.errors import GibbsdbError
+from gibbsdb.store.records import Release
+
+DATA = Path(__file__).parent / "data"
+KEGG_TERMS = "KEGG terms: academic use only, no redistribution"
+USER_KINDS = ("compounds", "reactions", "measurements")
+
+
+class PinnedFile(NamedTuple):
+    file: str  # within a --data folder
+    sha256: str
+    url: str
+
+    @property
+    def commit(self) -> str:
+        return self.url.split("/")[5]
+
+
+with (DATA / "pinned_files.tsv").open(encoding="utf-8") as _table:
+    PINNED = {row["file"]: PinnedFile(**row) for row in csv.DictReader(_table, delimiter="\t")}
+
+
+class Source(NamedTuple):
+    name: str
+    reader: str  # module:function, which takes the files' paths
+    licence: str
+    citation: str
+    files: tuple[str, ...] = ()  # the first holds the records; none for a source that is not pinned
+    needs: tuple[str, ...] = ()  # sources whose compounds its records name
+
+    def read(self, *paths: Path) -> Release:
+        module, function = self.reader.split(":")
+        read: Callable[..., Release] = getattr(importlib.import_module(f"gibbsdb.ingest.{module}"), function)
+        return read(*paths)
+
+
+_NOOR = "Noor et al. 2013, PLoS Comput. Biol. 9:e1003098"
+_KEGG = "Kanehisa and Goto 2000, Nucleic Acids Res. 28:27"
+_JINICH = "Jinich et al. 2019, ACS Cent. Sci. 5:1199"
+_DU = "Du et al. 2018, Biophys. J. 114:2691"
+_ADDITIONS = ("noor-compounds",)
+_DU_NAMES = "du2018/cid_names.csv"
+
+DEFAULT_SOURCES = [
+    Source("equilibrator", "equilibrator:read", "MIT", "Beber et al. 2022, Nucleic Acids Res. 50:D603"),
+    Source("textbook", "constants:read_textbook", "MIT", "Alberty 2003 and 2006; DataWarrior"),
+    Source("noor", "noor:read", "MIT", _NOOR),
+    Source("ijo1366", "ijo1366:read", "BiGG terms: non-profit use", "Orth et al. 2011, Mol. Syst. Biol. 7:535"),
+]
+PINNED_SOURCES = [
+    Source("noor-compounds", "noor_tables:read_compounds", "MIT", _NOOR, ("tecrdb/compound_additions.csv",)),
+    Source("kegg-compounds", "kegg:read_structures", KEGG_TERMS, _KEGG, ("kegg/SMILE_OriginalStrings.txt",)),
+    Source("kegg", "kegg:read_table", KEGG_TERMS, _KEGG, ("kegg/KEGG_Reactions.tbl",), ("kegg-compounds",)),
+    Source(
+        "tecrdb",
+        "tecrdb:read",
+        "MIT",
+        f"Goldberg et al. 2004, Bioinformatics 20:2874; {_NOOR}",
+        ("tecrdb/TECRDB.csv.gz",),
+        _ADDITIONS,
+    ),
+    Source(
+        "noor-formation",
+        "noor_tables:read_formation",
+        "MIT",
+        _NOOR,
+        ("tecrdb/formation_energies_transformed.csv.gz",),
+        _ADDITIONS,
+    ),
+    Source("noor-redox", "noor_tables:read_redox", "MIT", _NOOR, ("tecrdb/redox.csv.gz",), _ADDITIONS),
+    Source("noor-groups", "noor_tables:read_groups", "MIT", _NOOR, ("tecrdb/cc_equilibrator.json.gz",), _ADDITIONS),
+    Source("alberty", "constants:read_alberty", "MIT", "Alberty 2003 and 2006", ("pka/alberty.json.gz",)),
+    Source(
+        "dwar-ibond",
+        "constants:read_dwar",
+        "Apache-2.0",
+        "DataWarrior and iBonD, through Uni-pKa",
+        ("pka/dwar-iBond.tsv",),
+    ),
+    Source("du-magnesium", "du:read_magnesium", "MIT", _DU, ("du2018/dSf_pKMg_data.csv", _DU_NAMES)),
+    Source(
+        "du-formation",
+        "du:read_formation",
+        "MIT",
+        _DU,
+        ("du2018/organic_cpd_thermo_data.csv", "du2018/TECRDB_compounds_data.csv", _DU_NAMES),
+    ),
+    Source("redox-calibration", "redox:read_calibration", "MIT", _JINICH, ("redox/redox_calibration.csv",)),
+    Source("redox-experimental", "redox:read_experimental", "MIT", _JINICH, ("redox/redox_experimental.csv",)),
+    Source("redox-seeds", "redox:read_seeds", "MIT", _JINICH, ("redox/KEGG_compounds.csv",)),
+    *(
+        Source(f"qc-{Path(file).stem}", "redox:read_energies", "MIT", _JINICH, (file,))
+        for file in PINNED
+        if file.startswith("redox/model_chemistries/")
+    ),
+]
+# These are told apart by their path, so that one file does not replace another.
+OWN_FILE_SOURCES = [
+    Source("kegg-flat", "kegg_flat:read", KEGG_TERMS, _KEGG),
+    Source("kegg-rest", "kegg_flat:read", KEGG_TERMS, _KEGG),
+    *(Source(kind, f"user_files:read_{kind}", "the user's own", "the user's own file") for kind in USER_KINDS),
+]
+SOURCES = {source.name: source for source in DEFAULT_SOURCES + PINNED_SOURCES + OWN_FILE_SOURCES}
+
+
+def find_source(name: str) -> Source:
+    for source in SOURCES.values():
+        if source.name.lower() == name.lower():
+            return source
+    raise GibbsdbError(f"there is no source {name!r}; the sources are {', '.join(SOURCES)}")

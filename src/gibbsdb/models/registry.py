@@ -1,0 +1,75 @@
+"""The models that can be trained, with their features and default parameters."""
+
+import importlib
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+from gibbsdb.errors import GibbsdbError
+
+DEFAULT_MODEL = "gp"
+PKA = "pka"
+SUBSTRUCTURES, FINGERPRINTS = "substructures-1", "fingerprints-1"
+
+
+class Parameter(NamedTuple):
+    default: Any
+    allowed: tuple[Any, ...]  # the choices of a text, or the least and greatest number
+    kind: type
+
+
+class ModelSpec(NamedTuple):
+    """`version` goes up whenever the same inputs would give another fit."""
+
+    version: int
+    feature_set: str | None
+    fitter: str  # module:function, imported only to train
+    fixed: dict[str, Any]
+    parameters: dict[str, Parameter]
+
+    def fit_function(self) -> Callable[..., Any]:
+        module, function = self.fitter.split(":")
+        return getattr(importlib.import_module(f"gibbsdb.models.{module}"), function)
+
+
+# Every model of reactions also takes these. They shape its training set, and not its fit.
+SHARED = {
+    "species": Parameter("best", ("best", "imported"), str),
+    "assumed_ph": Parameter(7.0, (0, 14), float),
+    "assumed_ionic_strength": Parameter(0.25, (0, 4), float),
+    "assumed_pmg": Parameter(14.0, (0, 20), float),
+    "assumed_temperature": Parameter(298.15, (263.15, 383.15), float),
+}
+_LASSO = {"lasso_penalty": Parameter(None, (1e-3, 100), float)}
+
+MODELS = {
+    PKA: ModelSpec(1, None, "pka_training:fit_network", {}, {"epochs": Parameter(None, (1, 1000), int)}),
+    "gp": ModelSpec(1, SUBSTRUCTURES, "gp:fit_gp", {}, SHARED | {"noise_scale": Parameter(1.0, (0.1, 10), float)}),
+    "fc": ModelSpec(1, FINGERPRINTS, "fc:fit_fc", {"selection": "search"}, SHARED | _LASSO),
+}
+BUILT = (PKA, "gp", "fc")
+
+
+def model_spec(model: str) -> ModelSpec:
+    if model not in MODELS:
+        raise GibbsdbError(f"there is no model {model!r}; the models are {', '.join(MODELS)}")
+    return MODELS[model]
+
+
+def with_defaults(model: str, given: Mapping[str, Any]) -> dict[str, Any]:
+    known = model_spec(model).parameters
+    values = {name: parameter.default for name, parameter in known.items()}
+    for name, value in given.items():
+        if name not in known:
+            raise GibbsdbError(f"{model} has no parameter {name!r}; it has {', '.join(known)}")
+        _, allowed, kind = known[name]
+        try:
+            values[name] = value if value is None else kind(value)
+            valid = (
+                values[name] in allowed if kind is str else value is None or allowed[0] <= values[name] <= allowed[1]
+            )
+        except ValueError:
+            valid = False
+        if not valid:
+            expected = " or ".join(allowed) if kind is str else f"between {allowed[0]} and {allowed[1]}"
+            raise GibbsdbError(f"{name} must be {expected}, not {value!r}")
+    return values

@@ -1,0 +1,72 @@
+"""Error statistics of held-out predictions."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+_BOOTSTRAP_DRAWS = 2000
+
+
+class Score(NamedTuple):
+    """The columns of evaluations after run_id."""
+
+    model: str
+    protocol: str
+    subset: str
+    n: int
+    mae: float
+    median_ae: float
+    rmse: float
+    pearson_r: float | None
+    spearman_r: float | None
+    r2: float | None
+    coverage_95: float | None
+    mae_low: float
+    mae_high: float
+
+
+def bootstrap_interval(values: np.ndarray) -> tuple[float, float]:
+    """The 95% interval of the mean. Equally long arrays are resampled alike, so differences are paired."""
+    random = np.random.default_rng(0)
+    means = [values[random.integers(len(values), size=len(values))].mean() for _ in range(_BOOTSTRAP_DRAWS)]
+    low, high = np.quantile(means, [0.025, 0.975])
+    return float(low), float(high)
+
+
+def score(
+    label: tuple[str, str, str], measured: np.ndarray, predicted: np.ndarray, sd: np.ndarray | None = None
+) -> Score:
+    from scipy import stats
+
+    errors = np.abs(predicted - measured)
+    varies = len(errors) > 2 and np.ptp(measured) > 0 and np.ptp(predicted) > 0
+    return Score(
+        *label,
+        len(errors),
+        float(errors.mean()),
+        float(np.median(errors)),
+        float(np.sqrt(np.mean(errors**2))),
+        float(stats.pearsonr(measured, predicted)[0]) if varies else None,
+        float(stats.spearmanr(measured, predicted)[0]) if varies else None,
+        float(1 - np.mean(errors**2) / measured.var()) if varies else None,
+        None if sd is None else float(np.mean(errors <= 1.96 * sd)),
+        *bootstrap_interval(errors),
+    )
+
+
+def score_subsets(
+    model: str,
+    protocol: str,
+    subsets: Mapping[str, np.ndarray],
+    measured: np.ndarray,
+    predicted: np.ndarray,
+    sd: np.ndarray | None = None,
+) -> list[Score]:
+    """One score for each mask. A NaN prediction is a row that the protocol never holds out."""
+    masks = {name: mask & ~np.isnan(predicted) for name, mask in subsets.items()}
+    return [
+        score((model, protocol, name), measured[mask], predicted[mask], None if sd is None else sd[mask])
+        for name, mask in masks.items()
+        if mask.any()
+    ]

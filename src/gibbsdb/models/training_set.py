@@ -1,0 +1,90 @@
+"""Measurements, reduced to one value for each unique reaction."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from gibbsdb.chem.reactions import Reactant, Reaction, canonical, net
+
+
+class Measured(NamedTuple):
+    """All that was measured of one stored reaction, at the reference conditions and in its stored scale."""
+
+    reaction_id: int
+    reaction: Reaction
+    values: list[float]
+    references: list[str]
+
+
+@dataclass(frozen=True)
+class TrainingSet:
+    """Models are fitted to units. A unit is a reaction with its replicates, reversals, rescalings and mirror image."""
+
+    compounds: list[Reactant]  # one for each energy key
+    stoichiometry: sparse.csr_array  # [units, compounds]
+    dg: np.ndarray  # [units] median ΔG′°
+    support: np.ndarray  # [units] effective number of independent measurements
+    formation: np.ndarray  # [units] bool
+    structured: np.ndarray  # [units] every compound has an InChI
+    # Scores are reported on the stored reactions.
+    reaction_ids: np.ndarray  # [reactions]
+    reaction_unit: np.ndarray  # [reactions]
+    reaction_scale: np.ndarray  # [reactions] the reaction is this multiple of its unit
+    reaction_dg: np.ndarray  # [reactions]
+
+    @property
+    def hydrogens(self) -> np.ndarray:
+        """[units] change in hydrogen count less charge: zero, but for formations and half reactions."""
+        return self.stoichiometry @ np.array([compound.protons - compound.charge for compound in self.compounds])
+
+    def subset(self, units: np.ndarray) -> "TrainingSet":
+        """The set with only these units (ascending), and the same compounds."""
+        kept = np.isin(self.reaction_unit, units)
+        return TrainingSet(
+            self.compounds,
+            self.stoichiometry[units],
+            *(array[units] for array in (self.dg, self.support, self.formation, self.structured)),
+            self.reaction_ids[kept],
+            np.searchsorted(units, self.reaction_unit[kept]),
+            self.reaction_scale[kept],
+            self.reaction_dg[kept],
+        )
+
+
+def build_training_set(measured: Sequence[Measured]) -> TrainingSet:
+    compounds = {reactant.energy_key: reactant for one in measured for reactant, _ in one.reaction.terms}
+    columns = {key: column for column, key in enumerate(sorted(compounds))}
+    members = defaultdict(list)
+    for one in measured:
+        merged = net((replace(reactant, key=reactant.energy_key), count) for reactant, count in one.reaction.terms)
+        # A racemisation nets to nothing: it is a unit of its own, and measures only noise.
+        terms, scale = canonical(merged._replace(formation=one.reaction.formation)) if merged.terms else ((), 1)
+        row = tuple((columns[reactant.key], count) for reactant, count in terms)
+        identity = (row, one.reaction.formation, "" if row else one.reaction.terms[0][0].energy_key)
+        members[identity].append((one, float(scale)))
+
+    units = sorted(members)
+    stoichiometry = sparse.lil_array((len(units), len(columns)))
+    dg, support, reactions = [], [], []
+    for unit, identity in enumerate(units):
+        for column, count in identity[0]:
+            stoichiometry[unit, column] = count
+        dg.append(np.median([value / scale for one, scale in members[identity] for value in one.values]))
+        # Rows of one paper share its errors, so they count for less than rows of several.
+        papers = Counter(reference for one, _ in members[identity] for reference in one.references)
+        support.append(sum(rows**0.5 for rows in papers.values()))
+        reactions += [(one.reaction_id, unit, scale, np.median(one.values)) for one, scale in members[identity]]
+    ordered = [compounds[key] for key in columns]
+    return TrainingSet(
+        ordered,
+        stoichiometry.tocsr(),
+        np.array(dg),
+        np.array(support),
+        np.array([formation for _, formation, _ in units]),
+        np.array([all(ordered[column].inchikey for column, _ in row) for row, _, _ in units]),
+        *(np.array(column) for column in zip(*reactions, strict=True)),
+    )
