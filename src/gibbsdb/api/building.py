@@ -1,0 +1,52 @@
+"""Which runs are out of date, and bringing them up to it."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from gibbsdb.api.loading import Located, is_loaded
+from gibbsdb.api.training import current_plan, plan_run, train
+from gibbsdb.models.registry import BUILT, MODELS
+from gibbsdb.store import runs
+from gibbsdb.store.connection import Connection
+
+
+def models_to_train(connection: Connection) -> list[str]:
+    """Those that every database has, and any other that has a promoted run."""
+    return [model for model in MODELS if model in BUILT or runs.promoted_run_id(connection, model)]
+
+
+def is_up_to_date(connection: Connection, located: list[Located]) -> bool:
+    if not all(is_loaded(connection, one) for one in located):
+        return False
+    for model in models_to_train(connection):
+        run_id = runs.find_run(connection, current_plan(connection, model).checksum)
+        if run_id is None or (
+            run_id != runs.promoted_run_id(connection, model) and not runs.passed_over(connection, run_id)
+        ):
+            return False
+    return True
+
+
+def promote_built(connection: Connection, run_ids: list[int]) -> None:
+    runs.promote(connection, [run_id for run_id in run_ids if not runs.passed_over(connection, run_id)], "built")
+
+
+def train_models(
+    connection: Connection,
+    models: Sequence[str] | None,
+    parameters: Mapping[str, Any],
+    seed: int | None,
+    *,
+    promote: bool,
+) -> dict[str, int]:
+    """Without names, every model in use keeps its parameters. The runs are promoted together."""
+    plans = [
+        plan_run(connection, model, parameters, seed or 0) if models else current_plan(connection, model, seed)
+        for model in models or models_to_train(connection)
+    ]
+    # Models of reactions take their species from the pka run that is being made, if one is.
+    pka = next((plan for plan in plans if plan.pka is None), None)
+    run_ids = {plan.model: train(connection, plan.on(pka) if pka and plan.pka else plan) for plan in plans}
+    if promote:
+        runs.promote(connection, run_ids.values(), "trained")
+    return run_ids

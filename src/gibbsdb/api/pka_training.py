@@ -1,0 +1,66 @@
+"""The stored binding constants as training data for the pka model."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from gibbsdb.chem.reactions import Reactant
+from gibbsdb.chem.species import IMPORTED, MEASURED, Constant, consensus, ladder_of
+from gibbsdb.models.ionisation import Described, describe_all, fits_structure
+from gibbsdb.models.magnesium import fit_magnesium
+from gibbsdb.models.pka_training import Example, fit_network
+from gibbsdb.store import catalogue, runs, species
+from gibbsdb.store.connection import Connection
+
+log = logging.getLogger(__name__)
+
+_MAX_IMPORTED_ATOMS = 22  # larger molecules repeat the same groups, at a higher cost
+_FEW_MEASURED = 1000
+_EPOCHS = {"few measured": 30, "many measured": 60}
+_SCARCE_REPEATS = 8  # so that a few dozen measured constants are not drowned by the imported ones
+
+
+class Known(NamedTuple):
+    compound: Reactant
+    described: Described
+    measured: list[Constant]
+    imported: list[Constant]
+
+
+def known_constants(connection: Connection, source_ids: list[int]) -> list[Known]:
+    """One compound for each skeleton, since the model does not see stereochemistry."""
+    constants = species.read_constants(connection, source_ids)
+    chosen: dict[str, tuple[Reactant, list[Constant], list[Constant]]] = {}
+    for compound in catalogue.read_with_constants(connection, source_ids):
+        own = constants[compound.energy_key]
+        measured = consensus(constant for constant in own if constant.evidence == MEASURED)
+        imported = [constant for constant in own if constant.evidence == IMPORTED]
+        small = sum((compound.elements or {}).values()) <= _MAX_IMPORTED_ATOMS
+        skeleton = compound.energy_key[:14]
+        if measured or (skeleton not in chosen and (small or any(constant.magnesiums for constant in imported))):
+            chosen[skeleton] = compound, measured, imported
+    described = describe_all([compound.smiles or "" for compound, _, _ in chosen.values()])
+    return [Known(row[0], one, row[1], row[2]) for row, one in zip(chosen.values(), described, strict=True)]
+
+
+def fit_weights(known: Sequence[Known], epochs: int | None, seed: int) -> dict[str, np.ndarray]:
+    measured = [Example(one.described.graph, ladder_of(one.measured)) for one in known if ladder_of(one.measured)]
+    sound = [one for one in known if one.imported and fits_structure(one.described.graph, ladder_of(one.imported))]
+    imported = [Example(one.described.graph, ladder_of(one.imported)) for one in sound if not ladder_of(one.measured)]
+    scarce = len(measured) < _FEW_MEASURED
+    log.info("Fitting pka to %d compounds with measured and %d with imported constants", len(measured), len(imported))
+    epochs = epochs or _EPOCHS["few measured" if scarce else "many measured"]
+    weights = fit_network(imported + measured * (_SCARCE_REPEATS if scarce else 1), epochs, seed)
+    complexes = [(one.described.groups, c) for one in known for c in one.measured]
+    complexes += [(one.described.groups, c) for one in sound for c in one.imported]
+    return weights | {"magnesium": fit_magnesium([(groups, c) for groups, c in complexes if groups is not None])}
+
+
+def fit_pka(
+    connection: Connection, source_ids: list[int], parameters: Mapping[str, Any], seed: int, checksum: str
+) -> runs.NewFit:
+    known = known_constants(connection, source_ids)
+    summary = {"compounds": len(known), "measured": sum(bool(one.measured) for one in known)}
+    return runs.NewFit(checksum, summary, fit_weights(known, parameters["epochs"], seed), {}, [])

@@ -1,0 +1,112 @@
+"""The species that a run uses, and how they move its energies away from the reference conditions."""
+
+import hashlib
+import json
+from collections.abc import Collection, Sequence
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from gibbsdb.chem.conditions import REFERENCE
+from gibbsdb.chem.reactions import Reactant
+from gibbsdb.chem.species import PREDICTED, Constant, Species, build_species
+from gibbsdb.errors import Refusal
+from gibbsdb.store import runs, species
+from gibbsdb.store.connection import Connection
+from gibbsdb.store.transform import reference_energies, species_array, transformed_energies
+
+_MAX_REMEMBERED = 200_000
+
+
+class Speciation:
+    """Species of any compound, as of one pka run: read from `set_id` where it has them, else worked out alike."""
+
+    def __init__(self, connection: Connection, pka_run_id: int, policy: str, set_id: int | None = None) -> None:
+        self._connection = connection
+        self._pka_run_id = pka_run_id
+        self._policy = policy
+        self.set_id = set_id
+        self._known: dict[str, np.ndarray] = {}
+
+    @classmethod
+    def of_set(cls, connection: Connection, set_id: int) -> "Speciation":
+        policy, pka_run_id = species.read_species_set(connection, set_id)
+        return cls(connection, pka_run_id, policy, set_id)
+
+    @cached_property
+    def _pka_run(self) -> runs.Run:
+        return runs.read_run(self._connection, self._pka_run_id)
+
+    @cached_property
+    def _weights(self) -> dict[str, np.ndarray]:
+        return runs.read_arrays(self._connection, self._pka_run.fit_id)
+
+    def constants(self, compounds: Sequence[Reactant], *, ignore_stored: bool = False) -> list[list[Constant]]:
+        from gibbsdb.models.ionisation import choose_constants, describe_all
+
+        drawn = [compound for compound in compounds if compound.smiles]
+        keys = [] if ignore_stored else [compound.energy_key for compound in drawn]
+        stored = species.read_constants(self._connection, self._pka_run.source_ids, keys)
+        described = describe_all([compound.smiles or "" for compound in drawn])
+        chosen = iter(choose_constants(self._weights, described, [stored[c.energy_key] for c in drawn], self._policy))
+        return [next(chosen) if c.smiles else [Constant(c.charge, 0, None, PREDICTED)] for c in compounds]
+
+    def major_species(self, compounds: Sequence[Reactant], ph: float) -> list[str]:
+        from gibbsdb.models.ionisation import major_species
+
+        if shapeless := next((compound for compound in compounds if not compound.smiles), None):
+            raise Refusal("no_structure", f"{shapeless.name} has no structure")
+        return major_species(
+            self._weights, [compound.smiles or "" for compound in compounds], self.constants(compounds), ph
+        )
+
+    def _derive(self, compounds: Sequence[Reactant]) -> list[list[Species]]:
+        """With energies set so that each compound's G′ is zero at the reference conditions."""
+        constants = self.constants(compounds)
+        raw = [build_species(own, c.protons - c.charge) for c, own in zip(compounds, constants, strict=True)]
+        offsets = reference_energies(self._connection, raw).tolist()
+        return [
+            [s._replace(dg_kj_mol=s.dg_kj_mol - offset) for s in own] for own, offset in zip(raw, offsets, strict=True)
+        ]
+
+    def seal(self, compounds: Collection[Reactant]) -> int:
+        """Store the species of these compounds as a set, unless an equal one exists."""
+        known = {c.compound_id: c for c in compounds if c.compound_id and c.elements is not None}
+        identity = json.dumps([self._policy, self._pka_run.checksum, sorted(known)])
+        checksum = hashlib.sha256(identity.encode()).hexdigest()
+        self.set_id = species.find_species_set(self._connection, checksum)
+        if self.set_id is None:
+            unique = {compound.energy_key: compound for compound in known.values()}
+            derived = dict(zip(unique, self._derive(list(unique.values())), strict=True))
+            rows = {compound_id: derived[compound.energy_key] for compound_id, compound in known.items()}
+            self.set_id = species.write_species_set(self._connection, checksum, self._policy, self._pka_run_id, rows)
+        return self.set_id
+
+    def species(self, compounds: Sequence[Reactant]) -> list[np.ndarray]:
+        """Rows of protons, charge, magnesiums and energy. A compound without a structure has one, of zeros."""
+        if len(self._known) > _MAX_REMEMBERED:
+            self._known.clear()
+        if missing := [compound for compound in compounds if compound.energy_key not in self._known]:
+            ids = [compound.compound_id for compound in missing if compound.compound_id]
+            stored = species.read_species(self._connection, self.set_id, ids) if self.set_id else {}
+            self._known |= {c.energy_key: stored[c.compound_id] for c in missing if c.compound_id in stored}
+            if new := [compound for compound in missing if compound.compound_id not in stored]:
+                self._known |= {c.energy_key: species_array(own) for c, own in zip(new, self._derive(new), strict=True)}
+        return [self._known[compound.energy_key] for compound in compounds]
+
+    def shifts(
+        self, stoichiometry: sparse.csr_array, compounds: Sequence[Reactant], conditions: np.ndarray
+    ) -> np.ndarray:
+        """ΔG′° of each row at its conditions ([rows, 4], or [1, 4] for all), less that at the reference conditions."""
+        if not stoichiometry.nnz or (conditions == REFERENCE).all():
+            return np.zeros(stoichiometry.shape[0])
+        own = self.species(compounds)
+        if len(conditions) == 1:
+            everywhere = np.broadcast_to(conditions, (len(own), 4))
+            return stoichiometry @ transformed_energies(self._connection, own, np.arange(len(own)), everywhere)
+        distinct, condition_of = np.unique(conditions, axis=0, return_inverse=True)
+        row_of = np.repeat(np.arange(len(conditions)), np.diff(stoichiometry.indptr))
+        pairs, pair_of = np.unique(condition_of[row_of] * len(own) + stoichiometry.indices, return_inverse=True)
+        energies = transformed_energies(self._connection, own, pairs % len(own), distinct[pairs // len(own)])
+        return np.bincount(row_of, stoichiometry.data * energies[pair_of], minlength=len(conditions))

@@ -1,0 +1,131 @@
+"""Commands that only read. Each imports what it needs, so that none waits for another's libraries."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import gibbsdb
+from gibbsdb.chem.conditions import REFERENCE, Conditions, check_conditions
+from gibbsdb.cli import options as o
+from gibbsdb.cli.options import app
+from gibbsdb.cli.output import show
+from gibbsdb.errors import GibbsdbError, quoted
+
+
+def _one_input(items: list[str] | None, file: Path | None, what: str) -> None:
+    if bool(items) == bool(file):
+        raise GibbsdbError(f"give {what} or --file, and not both")
+
+
+def _fail_if_refused(texts: list[str], statuses: list[str], details: list[str]) -> None:
+    for text, status, detail in zip(texts, statuses, details, strict=True):
+        if status not in ("ok", "extrapolated", "half_reaction"):
+            raise GibbsdbError(f"{quoted(text)} is refused ({status}): {detail}")
+
+
+@app.command()
+def predict(
+    equations: Annotated[
+        list[str] | None, typer.Argument(help="Such as 'ATP + H2O = ADP + Pi', or a reaction id.")
+    ] = None,
+    file: Annotated[
+        Path | None, typer.Option(help="A table with a reaction column, and optionally conditions.")
+    ] = None,
+    model: o.Model = None,
+    run: o.RunId = None,
+    ph: o.Ph = REFERENCE.ph,
+    ionic_strength: o.IonicStrength = REFERENCE.ionic_strength,
+    pmg: o.Pmg = REFERENCE.pmg,
+    temperature: o.Temperature = REFERENCE.temperature,
+    k_prime: Annotated[bool, typer.Option("--k-prime", help="Add the equilibrium constant.")] = False,
+    millimolar: Annotated[bool, typer.Option("--millimolar", help="Add ΔG′m and E′m, at 1 mM.")] = False,
+    concentration: Annotated[
+        list[str] | None, typer.Option("-c", "--concentration", metavar="COMPOUND=M", help="Add ΔG′; others are 1 mM.")
+    ] = None,
+    row_format: o.Format = None,
+    output: o.Output = None,
+) -> None:
+    """ΔG′° of any reaction, stored or not."""
+    _one_input(equations, file, "equations")
+    conditions = Conditions(ph, ionic_strength, pmg, temperature)
+    check_conditions(conditions)
+    try:
+        levels = {name: float(value) for name, value in o.assignments(concentration, "--concentration").items()}
+    except ValueError as error:
+        raise GibbsdbError(f"a concentration is a number in M: {error}") from None
+    from gibbsdb.api.predictor import Extras
+
+    extras = Extras(k_prime, millimolar, levels)
+    if file:
+        from gibbsdb.api.files import predict_file
+        from gibbsdb.api.session import Session
+
+        show(predict_file(Session().predictor(model, run), file, conditions, extras), row_format, output)
+        return
+    rows = gibbsdb.connect().predict(equations or [], model=model, run=run, **conditions._asdict(), **extras._asdict())
+    show(rows, row_format, output)
+    _fail_if_refused(rows["reaction"], rows["status"], rows["detail"])
+
+
+@app.command()
+def search(
+    pattern: Annotated[str, typer.Argument(help="A SMARTS or a SMILES.")],
+    model: o.Model = None,
+    run: o.RunId = None,
+    ph: o.Ph = REFERENCE.ph,
+    ionic_strength: o.IonicStrength = REFERENCE.ionic_strength,
+    pmg: o.Pmg = REFERENCE.pmg,
+    temperature: o.Temperature = REFERENCE.temperature,
+    row_format: o.Format = None,
+    output: o.Output = None,
+) -> None:
+    """Stored reactions and their predictions, by substructure."""
+    conditions = Conditions(ph, ionic_strength, pmg, temperature)
+    show(gibbsdb.connect().search(pattern, model=model, run=run, **conditions._asdict()), row_format, output)
+
+
+@app.command()
+def pka(
+    compounds: Annotated[list[str] | None, typer.Argument(help="Names, ids or structures.")] = None,
+    file: Annotated[Path | None, typer.Option(help="A table with a compound column.")] = None,
+    predicted: Annotated[bool, typer.Option("--predicted", help="Ignore the stored constants.")] = False,
+    run: o.RunId = None,
+    row_format: o.Format = None,
+    output: o.Output = None,
+) -> None:
+    """pKa values of any compound, with their source."""
+    _one_input(compounds, file, "compounds")
+    if file:
+        from gibbsdb.api.files import pka_file
+        from gibbsdb.api.session import Session
+
+        show(pka_file(Session().predictor(None, run), file, predicted), row_format, output)
+        return
+    rows = gibbsdb.connect().pka(compounds or [], predicted=predicted, run=run)
+    show(rows, row_format, output)
+    _fail_if_refused(rows["compound"], rows["status"], rows["detail"])
+
+
+@app.command()
+def sql(query: str, row_format: o.Format = None, output: o.Output = None) -> None:
+    """Run one read-only SQL statement."""
+    show(gibbsdb.connect().sql(query), row_format, output)
+
+
+@app.command()
+def runs(row_format: o.Format = None, output: o.Output = None) -> None:
+    """Every version of every model."""
+    query = """
+        SELECT r.run_id, r.model, p.run_id IS NOT NULL AS promoted, date_trunc('second', created_at)::text AS created_at,
+               cardinality(observation_ids) AS observations, e.mae AS loo_mae, seed, parameters::text
+        FROM runs r LEFT JOIN promoted_runs p USING (run_id) LEFT JOIN evaluations e
+          ON (e.run_id, e.model, e.protocol, e.subset) = (r.run_id, r.model, 'loo', 'structured') ORDER BY 1"""
+    show(gibbsdb.connect().sql(query), row_format, output)
+
+
+@app.command()
+def sources(row_format: o.Format = None, output: o.Output = None) -> None:
+    """Every release that was loaded."""
+    query = "SELECT source_id, name, active, records, stored, rejected, left(version, 30) AS version, licence, path FROM sources ORDER BY 1"
+    show(gibbsdb.connect().sql(query), row_format, output)

@@ -1,0 +1,108 @@
+"""Commands that load sources and make runs."""
+
+import logging
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gibbsdb.cli import options as o
+from gibbsdb.cli.options import app
+from gibbsdb.errors import GibbsdbError
+
+log = logging.getLogger(__name__)
+
+
+@app.command()
+def build(
+    data: Annotated[Path | None, typer.Option(metavar="DIR", help="Also load every registered source in DIR.")] = None,
+    download: Annotated[bool, typer.Option("--download", help="Also fetch the pinned sources.")] = False,
+    accept_kegg_terms: o.AcceptKegg = False,
+) -> None:
+    """Migrate, ingest, train, predict and promote."""
+    from gibbsdb.api import building, loading
+    from gibbsdb.store.connection import connect
+    from gibbsdb.store.migrate import migrate
+
+    # Checked here, since starting Prefect takes longer than finding that there is nothing to do.
+    located = loading.locate_for_build(data, download=download, accept_kegg_terms=accept_kegg_terms)
+    if download and not any(one.source.name == "kegg" for one in located):
+        log.warning("Skipping KEGG. %s", loading.ACCEPT_KEGG)
+    migrate()
+    with connect() as connection:
+        if building.is_up_to_date(connection, located):
+            log.info("Up to date: nothing to do")
+            return
+    log.info("Starting the build flow")
+    from gibbsdb.flows.build import build as build_flow
+
+    log.info("Built: runs %s", ", ".join(map(str, build_flow(data, download, accept_kegg_terms))))
+
+
+@app.command()
+def ingest(
+    source: Annotated[str, typer.Argument(help="compounds, reactions, measurements, or a registered source.")],
+    path: Annotated[Path | None, typer.Argument(help="The file. A registered source is fetched without it.")] = None,
+    accept_kegg_terms: o.AcceptKegg = False,
+) -> None:
+    """Load one source, or a file of your own."""
+    from gibbsdb.api import loading
+    from gibbsdb.store.connection import connect
+    from gibbsdb.store.migrate import migrate
+
+    migrate()
+    with connect() as connection:
+        located = loading.locate(connection, source, path, accept_kegg_terms=accept_kegg_terms)
+        summary = [loading.load(connection, one) for one in located][-1]
+    if summary.unchanged:
+        log.info("%s", summary)
+        return
+    for line in summary.first_rejections():
+        log.info("  rejected %s", line)
+    if summary.rejected > len(summary.first_rejections()):
+        log.info('  for all: gibbsdb sql "SELECT * FROM rejections WHERE source_id = %d"', summary.source_id)
+    if summary.name != "compounds":
+        log.info("It enters the next run: gibbsdb train")
+
+
+@app.command()
+def withdraw(source_id: Annotated[int, typer.Argument(help="As gibbsdb sources lists it.")]) -> None:
+    """Take a release out of later runs. Earlier runs keep their answers."""
+    from gibbsdb.store import sources
+    from gibbsdb.store.connection import connect
+
+    with connect() as connection:
+        log.info("Withdrew %s. For a run without it: gibbsdb train", sources.withdraw(connection, source_id))
+
+
+@app.command()
+def train(
+    models: Annotated[list[str] | None, typer.Argument(help="Default: every model that has a promoted run.")] = None,
+    parameter: Annotated[list[str] | None, typer.Option("-p", "--param", metavar="NAME=VALUE")] = None,
+    seed: Annotated[int | None, typer.Option(min=0, max=2**31 - 1)] = None,
+    promote: Annotated[bool, typer.Option(help="Put the runs in force.")] = True,
+) -> None:
+    """Fit models to the loaded sources, and predict every stored reaction.
+
+    Named models get the default parameters but for those given. With nothing given, each keeps its own.
+    """
+    from gibbsdb.api import building
+    from gibbsdb.store.connection import connect
+
+    parameters = o.assignments(parameter, "--param")
+    if parameters and not models:
+        raise GibbsdbError("name the model that the parameters are for, as in: gibbsdb train gp -p noise_scale=2")
+    with connect() as connection:
+        for model, run_id in building.train_models(connection, models, parameters, seed, promote=promote).items():
+            log.info("%s: run %d%s", model, run_id, ", promoted" if promote else "")
+
+
+@app.command()
+def promote(run: int) -> None:
+    """Put a run in force. Promoting an older run is a rollback."""
+    from gibbsdb.store import runs
+    from gibbsdb.store.connection import connect
+
+    with connect() as connection:
+        runs.promote(connection, [run], runs.MANUAL)
+        log.info("Run %d now answers for %s", run, runs.read_run(connection, run).model)

@@ -1,0 +1,35 @@
+"""The gibbsdb command: progress and messages go to stderr, and an expected failure is one line."""
+
+import logging
+import os
+import sys
+
+import psycopg
+
+from gibbsdb.cli import asking, changing, operating  # noqa: F401 - they register their commands
+from gibbsdb.cli.options import app
+from gibbsdb.errors import GibbsdbError
+
+
+def main() -> None:
+    handler = logging.StreamHandler()
+    log = logging.getLogger("gibbsdb")
+    log.addHandler(handler)
+    log.setLevel(logging.INFO)
+    log.propagate = False
+    logging.getLogger("optlang").setLevel(logging.ERROR)
+    logging.getLogger("cobra").setLevel(logging.ERROR)
+    # Prefect would print a traceback for every expected failure.
+    os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
+    try:
+        app()
+    except GibbsdbError as error:
+        _fail(str(error))
+    except psycopg.Error as error:
+        _fail(f"the database failed: {error.diag.message_primary or error}")
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+
+
+def _fail(message: str) -> None:
+    sys.exit(f"error: {' '.join(message.split())}")
