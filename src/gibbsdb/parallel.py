@@ -2,12 +2,29 @@
 
 import logging
 from collections.abc import Callable, Sequence
-from typing import TypeVar
+from concurrent.futures import Executor
+from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 log = logging.getLogger(__name__)
+
+
+def worker_pool() -> Executor:
+    # loky, unlike multiprocessing, needs no `if __name__ == "__main__"` in the caller's script.
+    from joblib import cpu_count
+    from joblib.externals.loky import get_reusable_executor
+
+    one_thread = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+    return get_reusable_executor(max_workers=cpu_count(), timeout=60, env=one_thread)
+
+
+def progress_bar(total: int, label: str) -> Any:
+    """Shown on a terminal, and only if progress messages are."""
+    from tqdm import tqdm
+
+    return tqdm(total=total, desc=label, leave=False, disable=None if log.isEnabledFor(logging.INFO) else True)
 
 
 def _apply(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
@@ -20,23 +37,17 @@ def map_in_workers(
     """Map in order. Fewer than `local_below` items are not worth a process start, and stay in this one."""
     if not items or len(items) < local_below:
         return _apply(function, items)
-    # loky, unlike multiprocessing, needs no `if __name__ == "__main__"` in the caller's script.
-    from joblib import cpu_count
-    from joblib.externals.loky import get_reusable_executor
-    from tqdm import tqdm
-
     if len(items) > batch:
         log.info("%s: %d", label, len(items))
-    one_thread = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-    workers = get_reusable_executor(max_workers=cpu_count(), timeout=60, env=one_thread)
+    workers = worker_pool()
     jobs = [workers.submit(_apply, function, items[at : at + batch]) for at in range(0, len(items), batch)]
     results: list[Result] = []
-    hidden = None if log.isEnabledFor(logging.INFO) else True  # None: shown on a terminal only
     try:
-        with tqdm(total=len(items), desc=label, leave=False, disable=hidden) as progress:
+        with progress_bar(len(items), label) as progress:
             for job in jobs:
-                results += job.result()
-                progress.update(len(results) - progress.n)
+                part = job.result()
+                results += part
+                progress.update(len(part))
     finally:
         for job in jobs:
             job.cancel()

@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from gibbsdb.api.loading import Located, is_loaded
-from gibbsdb.api.training import current_plan, plan_run, train
+from gibbsdb.api.plans import current_plan, plan_run
+from gibbsdb.api.training import train
 from gibbsdb.models.registry import BUILT, MODELS
 from gibbsdb.store import runs
 from gibbsdb.store.connection import Connection

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 import pandas as pd
 
-from gibbsdb.api import acidity, queries, search
+from gibbsdb.api import acidity, explanation, queries, search
 from gibbsdb.api.batches import condition_rows, frame_of, predict_rows
 from gibbsdb.api.predictor import Extras, Predictor
 from gibbsdb.api.session import Session
@@ -102,6 +102,14 @@ class Database:
         """Prediction rows of ΔfG′°. Takes the options of `predict`."""
         return self.predict([f"{ELEMENTS} = {compound}" for compound in _texts(compounds)], **options)
 
+    def explain(
+        self, equations: Texts, *, top: int = 10, model: str | None = None, run: int | None = None
+    ) -> pd.DataFrame:
+        """For each equation, the measured reactions that its gp prediction leans on most, with their citations."""
+        with self._predictor(model, run) as predictor:
+            rows = explanation.explain(self._session.connection, predictor, _texts(equations), top)
+        return pd.DataFrame(rows, columns=explanation.COLUMNS)
+
     def covariance(self, equations: Texts, *, model: str | None = None, run: int | None = None) -> pd.DataFrame:
         """Covariance of the true ΔG′° values in (kJ/mol)², the same at all conditions; NaN for a refusal."""
         texts = _texts(equations)
@@ -134,7 +142,7 @@ class Database:
         model: str | None = None,
         run: int | None = None,
     ) -> pd.DataFrame:
-        """Prediction rows, with `reaction_id`, of the stored reactions with a participant that has this substructure."""
+        """Prediction rows, with `reaction_id`, of the stored reactions whose participants have this substructure."""
         conditions = Conditions(*map(float, (ph, ionic_strength, pmg, temperature)))
         check_conditions(conditions)
         with self._lock:

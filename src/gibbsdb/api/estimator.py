@@ -12,7 +12,8 @@ from gibbsdb.errors import Refusal
 from gibbsdb.models.linear import Design, LinearModel
 
 # For each molecule turned over. An error bar this wide spans every ΔG′° that metabolism has.
-MAX_SD_KJ_MOL = 250.0
+MAX_SD_KJ_MOL = 150.0
+_EXTRAPOLATED_SD_KJ_MOL = 25.0  # the measurements may touch every feature and still not pin this combination
 _REACTIONS_PER_PASS = 20_000
 _EXTRAPOLATED = "no measurement constrains this chemistry"
 
@@ -34,7 +35,8 @@ def refused(refusal: Refusal) -> Estimate:
 def stoichiometry_of(reactions: Sequence[Reaction]) -> tuple[sparse.csr_array, list[Reactant]]:
     """[reactions, compounds], with one column for each energy key."""
     columns: dict[str, int] = {}
-    compounds, indices, coefficients, starts = [], [], [], [0]
+    compounds: list[Reactant] = []
+    indices, coefficients, starts = [], [], [0]
     for reaction in reactions:
         for reactant, coefficient in reaction.terms:
             if reactant.energy_key not in columns:
@@ -86,7 +88,9 @@ def _judged(reaction: Reaction, electrons: float, mean: float, sd: float, extrap
             mean += float(coefficient) * reactant.gas_kj_mol
     if generic and reaction.formation:
         return refused(Refusal("no_structure", "a compound with an R group has no formation energy"))
-    if extrapolated and sd > MAX_SD_KJ_MOL * max(abs(coefficient) for _, coefficient in reaction.terms):
+    turnover = max(abs(float(coefficient)) for _, coefficient in reaction.terms)
+    extrapolated = extrapolated or sd > _EXTRAPOLATED_SD_KJ_MOL * turnover
+    if sd > MAX_SD_KJ_MOL * turnover:
         return refused(Refusal("unsupported", f"its energy is unknown: {_EXTRAPOLATED}"))
     notes = [_EXTRAPOLATED] * extrapolated + ["R groups are taken to be alkyl and unchanged"] * generic
     status = "half_reaction" if electrons else "extrapolated" if extrapolated else "ok"

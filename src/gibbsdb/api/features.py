@@ -2,11 +2,21 @@
 
 from collections.abc import Collection, Sequence
 
-from gibbsdb.chem.features import Features, structureless_features, substructure_features
+import numpy as np
+
+from gibbsdb.chem.features import (
+    BLOCK_SHIFT,
+    NOOR_GROUP_BLOCK,
+    Block,
+    Features,
+    feature_id,
+    structureless_features,
+    substructure_features,
+)
 from gibbsdb.chem.reactions import Reactant
 from gibbsdb.errors import GibbsdbError
 from gibbsdb.models.linear import Design, stack
-from gibbsdb.models.registry import FINGERPRINTS, SUBSTRUCTURES
+from gibbsdb.models.registry import FINGERPRINTS, NOOR_GROUPS, SUBSTRUCTURES
 from gibbsdb.parallel import map_in_workers
 from gibbsdb.store.connection import Connection
 from gibbsdb.store.fingerprints import read_fingerprints, write_fingerprints
@@ -29,23 +39,17 @@ class FeatureSource:
         return stack([self._known[compound.energy_key] for compound in compounds])
 
     def _fetch(self, compounds: Collection[Reactant]) -> None:
-        stored = read_fingerprints(
-            self._connection, self._feature_set, [c.compound_id for c in compounds if c.compound_id]
-        )
-        drawn = []
-        for compound in compounds:
-            if compound.compound_id in stored:
-                self._known[compound.energy_key] = stored[compound.compound_id]
-            elif compound.smiles:
-                drawn.append((compound, (compound.smiles, compound.energy_key)))
-            else:
-                self._known[compound.energy_key] = structureless_features(compound.energy_key)
-        computed = list(zip((compound for compound, _ in drawn), self._compute([job for _, job in drawn]), strict=True))
+        stored = read_fingerprints(self._connection, self._feature_set, [c.energy_key for c in compounds])
+        if self._feature_set.startswith(NOOR_GROUPS):
+            self._known |= {c.energy_key: _with_indicator(stored.get(c.energy_key), c.energy_key) for c in compounds}
+            return
+        self._known |= stored | {c.energy_key: structureless_features(c.energy_key) for c in compounds if not c.smiles}
+        new = [compound for compound in compounds if compound.energy_key not in self._known]
+        computed = list(zip(new, self._compute([(c.smiles or "", c.energy_key) for c in new]), strict=True))
         self._known |= {compound.energy_key: features for compound, features in computed}
         if self._store and computed:
-            write_fingerprints(
-                self._connection, self._feature_set, {c.compound_id: f for c, f in computed if c.compound_id}
-            )
+            vectors = {compound.compound_id: features for compound, features in computed if compound.compound_id}
+            write_fingerprints(self._connection, self._feature_set, vectors)
 
     def _compute(self, jobs: list[tuple[str, str]]) -> list[Features]:
         if not jobs:
@@ -57,3 +61,13 @@ class FeatureSource:
 
             return map_in_workers(paper_features, jobs, "Computing fingerprints", batch=50, local_below=0)
         raise GibbsdbError(f"this gibbsdb cannot compute the features {self._feature_set}; upgrade it")
+
+
+def _with_indicator(groups: Features | None, energy_key: str) -> Features:
+    """As in Noor's work, a compound that has no groups is a group of its own."""
+    ids, counts = (
+        Features(groups.ids | NOOR_GROUP_BLOCK << BLOCK_SHIFT, groups.counts)
+        if groups
+        else structureless_features(energy_key)
+    )
+    return Features(np.append(feature_id(Block.COMPOUND, energy_key), ids), np.append(1.0, counts))

@@ -51,8 +51,8 @@ class Predictor:
             raise GibbsdbError(f"run {run.run_id} is of the {run.model} model, which does not predict reactions")
         self.run = run
         self.resolver = Resolver(connection, run.source_ids)
-        model = LinearModel.from_arrays(read_arrays(connection, run.fit_id))
-        self.estimator = Estimator(model, FeatureSource(connection, run.feature_set))
+        self.arrays = read_arrays(connection, run.fit_id)
+        self.estimator = Estimator(LinearModel.from_arrays(self.arrays), FeatureSource(connection, run.feature_set))
         self.speciation = Speciation.of_set(connection, run.species_set_id)
         self._connection = connection
         self._answers: dict[str, Answer] = {}

@@ -42,7 +42,7 @@ def read_only(connection: Connection, query: str) -> pd.DataFrame:
             connection.execute("SET TRANSACTION READ ONLY")
             # A superuser could still write files from a read-only transaction.
             connection.execute(
-                "SELECT CASE WHEN current_setting('is_superuser')::bool THEN set_config('role', 'pg_read_all_data', true) END"
+                "SELECT set_config('role', 'pg_read_all_data', true) WHERE current_setting('is_superuser')::bool"
             )
             return _frame(connection.execute(query, prepare=True))
     except psycopg.Error as error:
@@ -68,7 +68,8 @@ def _sparse_frame(entries: Sequence[tuple[Any, int, float]], columns: Sequence[A
 
 def stored_matrix(connection: Connection, reaction_ids: list[int] | None) -> pd.DataFrame:
     wanted = None if reaction_ids is None else [int(reaction_id) for reaction_id in reaction_ids]
-    query = "SELECT compound_id, reaction_id, coefficient FROM participants WHERE coalesce(reaction_id = ANY(%s::int[]), true)"
+    query = """SELECT compound_id, reaction_id, coefficient FROM participants
+               WHERE coalesce(reaction_id = ANY(%s::int[]), true)"""
     rows = connection.execute(query, [wanted]).fetchall()
     found = {row[1] for row in rows}
     if missing := set(wanted or ()) - found:

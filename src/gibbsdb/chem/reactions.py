@@ -87,7 +87,7 @@ def electrons_taken_up(reaction: Reaction) -> Coefficient:
         lacks = [
             f"the {side} side lacks {', '.join(atoms)}"
             for side, sign in (("right", -1), ("left", 1))
-            if (atoms := [f"{float(abs(n)):g} {element}" for element, n in sorted(excess.items()) if n * sign > 0])
+            if (atoms := [f"{abs(float(n)):g} {element}" for element, n in sorted(excess.items()) if n * sign > 0])
         ]
         hint = " (is H2O missing?)" if set(excess) == {"O"} else ""
         raise Refusal("unbalanced", "; ".join(lacks) + hint)

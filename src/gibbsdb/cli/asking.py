@@ -43,6 +43,7 @@ def predict(
     concentration: Annotated[
         list[str] | None, typer.Option("-c", "--concentration", metavar="COMPOUND=M", help="Add ΔG′; others are 1 mM.")
     ] = None,
+    explain: Annotated[bool, typer.Option("--explain", help="List the measurements that it leans on most.")] = False,
     row_format: o.Format = None,
     output: o.Output = None,
 ) -> None:
@@ -57,15 +58,22 @@ def predict(
     from gibbsdb.api.predictor import Extras
 
     extras = Extras(k_prime, millimolar, levels)
+    if file and explain:
+        raise GibbsdbError("--explain takes equations, not --file")
     if file:
         from gibbsdb.api.files import predict_file
         from gibbsdb.api.session import Session
 
         show(predict_file(Session().predictor(model, run), file, conditions, extras), row_format, output)
         return
-    rows = gibbsdb.connect().predict(equations or [], model=model, run=run, **conditions._asdict(), **extras._asdict())
+    database = gibbsdb.connect()
+    rows = database.predict(equations or [], model=model, run=run, **conditions._asdict(), **extras._asdict())
+    if explain:
+        leaned_on = database.explain(rows["reaction"].unique(), model=model, run=run)
+        rows = rows[["reaction", "dg_prime_kj_mol", "sd_kj_mol", "status"]].merge(leaned_on, how="left", on="reaction")
     show(rows, row_format, output)
-    _fail_if_refused(rows["reaction"], rows["status"], rows["detail"])
+    if not explain:
+        _fail_if_refused(rows["reaction"], rows["status"], rows["detail"])
 
 
 @app.command()
@@ -117,15 +125,15 @@ def sql(query: str, row_format: o.Format = None, output: o.Output = None) -> Non
 def runs(row_format: o.Format = None, output: o.Output = None) -> None:
     """Every version of every model."""
     query = """
-        SELECT r.run_id, r.model, p.run_id IS NOT NULL AS promoted, date_trunc('second', created_at)::text AS created_at,
-               cardinality(observation_ids) AS observations, e.mae AS loo_mae, seed, parameters::text
-        FROM runs r LEFT JOIN promoted_runs p USING (run_id) LEFT JOIN evaluations e
-          ON (e.run_id, e.model, e.protocol, e.subset) = (r.run_id, r.model, 'loo', 'structured') ORDER BY 1"""
+        SELECT r.run_id, r.model, p.run_id IS NOT NULL AS promoted, date_trunc('second', created_at)::text AS created,
+               cardinality(observation_ids) AS observations, seed, parameters::text
+        FROM runs r LEFT JOIN promoted_runs p USING (run_id) ORDER BY 1"""
     show(gibbsdb.connect().sql(query), row_format, output)
 
 
 @app.command()
 def sources(row_format: o.Format = None, output: o.Output = None) -> None:
     """Every release that was loaded."""
-    query = "SELECT source_id, name, active, records, stored, rejected, left(version, 30) AS version, licence, path FROM sources ORDER BY 1"
+    query = """SELECT source_id, name, active, records, stored, rejected, left(version, 30) AS version, licence, path
+               FROM sources ORDER BY 1"""
     show(gibbsdb.connect().sql(query), row_format, output)

@@ -5,7 +5,7 @@ from pathlib import Path
 from prefect import flow, task
 from prefect.cache_policies import NO_CACHE
 
-from gibbsdb.api import building, loading, training
+from gibbsdb.api import building, loading, plans, training
 from gibbsdb.store.connection import connect
 from gibbsdb.store.migrate import migrate
 
@@ -19,7 +19,7 @@ def ingest(name: str, located: loading.Located) -> str:
 @task(task_run_name="train and predict {model}", cache_policy=NO_CACHE)
 def train(model: str) -> int:
     with connect() as connection:
-        return training.train(connection, training.current_plan(connection, model))
+        return training.train(connection, plans.current_plan(connection, model))
 
 
 @task(cache_policy=NO_CACHE)

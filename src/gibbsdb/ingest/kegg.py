@@ -11,6 +11,8 @@ from gibbsdb.ingest.tables import Row, Table, read_published
 from gibbsdb.store.records import CompoundRecord, ReactionRecord, Release
 
 _PROTON_AND_WATER = {"C00080", "C00001"}
+# Polymers that are drawn at one length, so that a reaction with a flattened n would happen to balance.
+_DRAWN_POLYMERS = {"C05929"}  # 10-formyltetrahydrofolate polyglutamate
 
 
 def read_structures(path: Path) -> Release:
@@ -36,6 +38,8 @@ def read_table(path: Path) -> Release:
         if both := sorted(left & right - _PROTON_AND_WATER):
             # The table writes polymer(n) and polymer(n+1) as one and two of the same compound.
             raise Refusal("unsupported", f"{both[0]} is on both sides, as a polymer of variable length is")
+        if polymers := (left | right) & _DRAWN_POLYMERS:
+            raise Refusal("unsupported", f"{min(polymers)} is a polymer of variable length")
         name, ec = table.cell(row, "NAMES") or None, table.cell(row, "ECs").replace("|", " ") or None
         return ReactionRecord(row.place, equation, terms, None, "kegg", table.cell(row, "ID"), name, ec)
 

@@ -23,7 +23,8 @@ def _potential(table: Table, row: Row, equation: str) -> ReactionRecord:
     millimolar = required_number(table, row, "ORP_exp")
     standard = millimolar + 1000 * REFERENCE_RT * math.log(1e-3) * solutes_formed / (2 * FARADAY)
     measurement = Measurement("potential", "Jinich et al. 2019", e_prime_mv=standard, ph=7, ionic_strength=0.25)
-    measurement.note, measurement.derived = f"published as E′m = {millimolar:g} mV", True
+    measurement.note = f"published as E′m = {millimolar:g} mV"
+    measurement.unusable = "it was computed from measurements that other sources hold"
     return ReactionRecord(row.place, row.text, terms, measurement=measurement)
 
 

@@ -144,15 +144,16 @@ def _readings(text: str) -> dict[str, float]:
     return readings
 
 
-def _split(path: Path, text: str, separator: str) -> Iterator[Row]:
+def _split(path: Path, lines: Iterable[str], separator: str, first: int = 1) -> Iterator[Row]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_FILE_BYTES))
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
-    line = 1
-    for cells in reader:
-        if reader.line_num > line + 20:
-            raise GibbsdbError(f"{path}, line {line}: a quote is opened and not closed")
-        yield Row(line, cells)
-        line = reader.line_num + 1
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    line = first
+    try:
+        for cells in reader:
+            yield Row(line, cells)
+            line = reader.line_num + first
+    except csv.Error as error:
+        raise GibbsdbError(f"{path}, line {line}: a quote is not closed at the end of its cell") from error
 
 
 def _sheets(path: Path) -> Iterator[tuple[str, Iterator[Row]]]:
@@ -193,19 +194,20 @@ def read_table(path: Path, *wanted: str) -> Table:
         candidates = [Table(path, header.cells, rows) for _, header, rows in found]
     else:
         text = read_text(path)
-        start = text[:200_000]
+        start = io.StringIO(text[:200_000].replace('"', ""), newline="").readlines()
         headers = [
             (sum(bool(cell.strip()) for cell in row.cells), len(row.cells), -row.line, separator)
             for separator in (*_SEPARATORS, _NO_SEPARATOR)
-            for row in islice(_split(path, start.replace('"', ""), separator), _HEADER_SEARCH_ROWS)
+            for row in islice(_split(path, start, separator), _HEADER_SEARCH_ROWS)
             if _is_header(row, wanted)
         ]
         candidates = []
         if headers:
             # The widest: a title such as "Reactions" also looks like a header. With one column, commas are text.
             _, width, line, separator = max(headers)
-            rows = _split(path, text, separator if width > 1 else _NO_SEPARATOR)
-            header = next(row for row in rows if row.line >= -line)
+            body = io.StringIO(text, newline="").readlines()[-line - 1 :]
+            rows = _split(path, body, separator if width > 1 else _NO_SEPARATOR, -line)
+            header = next(rows)
             candidates.append(Table(path, header.cells, rows))
     if not candidates:
         raise GibbsdbError(f"{path} has no column {' or '.join(wanted)} in its first {_HEADER_SEARCH_ROWS} rows")
@@ -214,7 +216,7 @@ def read_table(path: Path, *wanted: str) -> Table:
 
 def read_published(path: Path, *columns: str, optional: tuple[str, ...] = (), separator: str = ",") -> Table:
     """A published table, whose first row is its header and whose column names are exact."""
-    rows = _split(path, read_text(path), separator)
+    rows = _split(path, io.StringIO(read_text(path), newline=""), separator)
     titles = next(rows).cells
     table = Table(path, titles, rows, [title if title in columns + optional else "" for title in titles])
     table.require(*columns)

@@ -87,4 +87,6 @@ def fit_fc(
     }
     names = {feature_name(int(design.ids[column])): float(weights[column]) for column in columns}
     held = Held(training.dg - errors, sd)
-    return Fit(with_range(model, design, range_weights), held, summary, spanned_by_others(selected), names)
+    return Fit(
+        with_range(model, design, range_weights), held, summary, spanned_by_others(selected), named_weights=names
+    )

@@ -14,4 +14,5 @@ class Fit:
     held: Held  # each unit left out in turn, with the hyperparameters and selected features fixed
     summary: dict[str, Any]
     in_range: np.ndarray | None = None  # [units] whether the other units span it, where the model has a range
+    dual: np.ndarray | None = None  # [units] (XΛXᵀ + N)⁻¹y, which lets units be taken out without a refit
     named_weights: dict[str, float] = field(default_factory=dict)

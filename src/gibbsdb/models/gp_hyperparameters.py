@@ -26,10 +26,12 @@ class _Blocks(gpflow.kernels.Kernel):
         return tf.linalg.diag_part(self.K(X))
 
 
-def fit_variances(grams: np.ndarray, targets: np.ndarray, expected: np.ndarray, spread: np.ndarray) -> np.ndarray:
+def fit_variances(
+    grams: np.ndarray, targets: np.ndarray, expected: np.ndarray, spread: np.ndarray, start: np.ndarray
+) -> np.ndarray:
     """One variance for each Gram matrix, under log-normal priors with these medians and log-scale spreads."""
     centre = np.log(expected)
-    kernel = _Blocks(grams, centre)
+    kernel = _Blocks(grams, np.log(start))
     model = gpflow.models.GPR(
         (np.arange(len(targets), dtype=float)[:, None], targets[:, None]), kernel, noise_variance=1e-3
     )

@@ -9,8 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg.blas import dger
 
-_RIDGE = 1e-7  # keeps the Gram matrix of dependent columns invertible
+_RIDGE = 1e-5  # keeps the Gram matrix of dependent columns invertible
 _MAX_STEPS = 20_000
+_ILL_CONDITIONED = 1e3  # an update through a larger diagonal element of the inverse loses too many digits
 
 
 @dataclass
@@ -45,12 +46,17 @@ class _Path:
         (self._drop if feature in self.active else self._add)(feature)
         return step, False
 
+    def refresh(self) -> None:
+        self.inverse = np.linalg.inv(self.gram[np.ix_(self.active, self.active)])
+
     def _add(self, feature: int) -> None:
         column = self.gram[self.active, feature]
         solved = np.append(self.inverse @ column, -1)
         pivot = max(self.gram[feature, feature] - column @ solved[:-1], _RIDGE)
         self.inverse = dger(1 / pivot, solved, solved, a=np.pad(self.inverse, (0, 1)).T, overwrite_a=True).T
         self.active = np.append(self.active, feature)
+        if 1 / pivot > _ILL_CONDITIONED:
+            self.refresh()
 
     def _drop(self, feature: int) -> None:
         at = int(np.flatnonzero(self.active == feature)[0])
@@ -61,6 +67,8 @@ class _Path:
         inverse[at, at] = inverse[-1, -1]
         self.inverse, self.active = inverse[:-1, :-1].copy(), active[:-1]
         self.weights[feature] = 0
+        if column[at] > _ILL_CONDITIONED:
+            self.refresh()
 
 
 def _solve(design: np.ndarray, targets: np.ndarray, penalty: float) -> _Path:
@@ -69,14 +77,10 @@ def _solve(design: np.ndarray, targets: np.ndarray, penalty: float) -> _Path:
     path = _Path(gram, penalty, np.zeros(features), np.zeros(features), np.empty(0, int), np.empty((0, 0)))
     push, remaining = design.T @ targets, 1.0
     for count in range(_MAX_STEPS):
-        if not len(path.active):
-            first = int(np.abs(push).argmax())
-            if abs(push[first]) <= penalty:
-                break
         step, arrived = path.advance(push, remaining)
         remaining -= step
         if arrived or count % 50 == 49:  # clears the rounding that the updates gather
-            path.inverse = np.linalg.inv(gram[np.ix_(path.active, path.active)])
+            path.refresh()
         if arrived:
             break
     return path

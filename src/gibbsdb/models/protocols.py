@@ -1,15 +1,42 @@
-"""How models of reactions are judged."""
+"""How models of reactions are fitted and judged."""
+
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
-from gibbsdb.models.linear import Held
+from gibbsdb.models.fit import Fit
+from gibbsdb.models.folds import FOLDS
+from gibbsdb.models.linear import Design, Held
+from gibbsdb.models.registry import SHARED, model_spec
 from gibbsdb.models.scores import Score, score_subsets
 from gibbsdb.models.training_set import TrainingSet
 
+_PERMUTATIONS, _PERMUTATIONS_PER_PASS = 10**6, 10**4
 
-def reaction_scores(
-    model: str, protocol: str, training: TrainingSet, held: Held, in_range: np.ndarray | None = None
-) -> list[Score]:
+
+def fit_model(model: str, parameters: Mapping[str, Any], training: TrainingSet, compounds: Design) -> Fit:
+    spec = model_spec(model)
+    own = {name: value for name, value in parameters.items() if name not in SHARED}
+    return spec.fit_function()(training, compounds, **spec.fixed, **own)
+
+
+def cross_validate(
+    model: str, parameters: Mapping[str, Any], training: TrainingSet, compounds: Design, folds: np.ndarray
+) -> Held:
+    """Every selection and tuning step is redone without each fold. NaN for a unit that always trains."""
+    mean, sd = np.full((2, len(folds)), np.nan)
+    for fold in range(FOLDS):
+        if len(held := np.flatnonzero(folds == fold)):
+            fitted = fit_model(model, parameters, training.subset(np.flatnonzero(folds != fold)), compounds).model
+            estimates = fitted.predict(compounds.combine(training.stoichiometry[held]), training.hydrogens[held])
+            mean[held] = estimates.mean
+            sd[held] = np.sqrt(estimates.sd**2 + fitted.noise_variance(training.support[held]))
+    return Held(mean, sd)
+
+
+def reaction_subsets(training: TrainingSet, more: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """Masks over the stored reactions. `more` has masks over the units."""
     structured, formation = training.structured, training.formation
     subsets = {
         "all": np.ones(len(structured), bool),
@@ -19,10 +46,38 @@ def reaction_scores(
         "structured_reactions": structured & ~formation,
         "structured_formations": structured & formation,
     }
+    return {name: mask[training.reaction_unit] for name, mask in (subsets | dict(more)).items()}
+
+
+def reaction_errors(training: TrainingSet, held: Held) -> np.ndarray:
+    return held.mean[training.reaction_unit] * training.reaction_scale - training.reaction_dg
+
+
+def reaction_scores(
+    model: str,
+    protocol: str,
+    training: TrainingSet,
+    held: Held,
+    subsets: Mapping[str, np.ndarray],
+    in_range: np.ndarray | None = None,
+) -> list[Score]:
+    more = dict(subsets)
     if in_range is not None:
-        subsets |= {"in_range": in_range, "out_of_range": ~in_range}
-    unit, scale = training.reaction_unit, training.reaction_scale
-    masks = {name: mask[unit] for name, mask in subsets.items()}
-    return score_subsets(
-        model, protocol, masks, training.reaction_dg, held.mean[unit] * scale, held.sd[unit] * abs(scale)
-    )
+        more |= {"in_range": in_range, "out_of_range": ~in_range}
+    if protocol in ("nested", "family"):  # to show whether the error rises with the stated uncertainty
+        low, high = np.nanquantile(held.sd[training.structured], [1 / 3, 2 / 3])
+        thirds = {"sd_low": held.sd <= low, "sd_middle": (held.sd > low) & (held.sd <= high), "sd_high": held.sd > high}
+        more |= {name: mask & training.structured for name, mask in thirds.items()}
+    predicted = training.reaction_dg + reaction_errors(training, held)
+    sd = held.sd[training.reaction_unit] * abs(training.reaction_scale)
+    return score_subsets(model, protocol, reaction_subsets(training, more), training.reaction_dg, predicted, sd)
+
+
+def permutation_p_value(errors: np.ndarray, out_of_range: np.ndarray) -> float:
+    """The chance that as many reactions drawn at random have at least the error of those out of range."""
+    random, errors = np.random.default_rng(0), np.abs(errors)
+    observed, size = errors[out_of_range].sum(), int(out_of_range.sum())
+    pool, reached = np.tile(errors, (_PERMUTATIONS_PER_PASS, 1)), 0
+    for _ in range(_PERMUTATIONS // _PERMUTATIONS_PER_PASS):
+        reached += int((random.permuted(pool, axis=1, out=pool)[:, :size].sum(axis=1) >= observed).sum())
+    return (reached + 1) / (_PERMUTATIONS + 1)

@@ -8,7 +8,7 @@ from gibbsdb.errors import GibbsdbError
 
 DEFAULT_MODEL = "gp"
 PKA = "pka"
-SUBSTRUCTURES, FINGERPRINTS = "substructures-1", "fingerprints-1"
+SUBSTRUCTURES, FINGERPRINTS, NOOR_GROUPS = "substructures-1", "fingerprints-1", "noor-groups"
 
 
 class Parameter(NamedTuple):
@@ -34,6 +34,7 @@ class ModelSpec(NamedTuple):
 # Every model of reactions also takes these. They shape its training set, and not its fit.
 SHARED = {
     "species": Parameter("best", ("best", "imported"), str),
+    "measurements": Parameter("all", ("all", "noor"), str),
     "assumed_ph": Parameter(7.0, (0, 14), float),
     "assumed_ionic_strength": Parameter(0.25, (0, 4), float),
     "assumed_pmg": Parameter(14.0, (0, 20), float),
@@ -45,7 +46,14 @@ MODELS = {
     PKA: ModelSpec(1, None, "pka_training:fit_network", {}, {"epochs": Parameter(None, (1, 1000), int)}),
     "gp": ModelSpec(1, SUBSTRUCTURES, "gp:fit_gp", {}, SHARED | {"noise_scale": Parameter(1.0, (0.1, 10), float)}),
     "fc": ModelSpec(1, FINGERPRINTS, "fc:fit_fc", {"selection": "search"}, SHARED | _LASSO),
+    "fc-50": ModelSpec(1, FINGERPRINTS, "fc:fit_fc", {"selection": "half"}, SHARED | _LASSO),
+    "fc-orig": ModelSpec(1, FINGERPRINTS, "fc:fit_fc", {"selection": "none"}, SHARED),
+    **{
+        method: ModelSpec(1, NOOR_GROUPS, "contribution:fit_contribution", {"method": method}, SHARED)
+        for method in ("rc", "gc", "cc")
+    },
 }
+REACTION_MODELS = [name for name, spec in MODELS.items() if spec.feature_set]
 BUILT = (PKA, "gp", "fc")
 
 

@@ -47,7 +47,10 @@ class TrainingSet:
         return TrainingSet(
             self.compounds,
             self.stoichiometry[units],
-            *(array[units] for array in (self.dg, self.support, self.formation, self.structured)),
+            self.dg[units],
+            self.support[units],
+            self.formation[units],
+            self.structured[units],
             self.reaction_ids[kept],
             np.searchsorted(units, self.reaction_unit[kept]),
             self.reaction_scale[kept],
@@ -55,36 +58,43 @@ class TrainingSet:
         )
 
 
+Unit = tuple[tuple[tuple[str, int], ...], bool, str]
+
+
+def unit_of(reaction: Reaction) -> tuple[Unit, float]:
+    """What a reaction has in common with its reversals, rescalings and mirror image, and its multiple of that."""
+    merged = net((replace(reactant, key=reactant.energy_key), count) for reactant, count in reaction.terms)
+    if not merged.terms:  # a racemisation is a unit of its own, and measures only noise
+        return ((), False, "".join(sorted(reactant.energy_key for reactant, _ in reaction.terms))), 1.0
+    terms, scale = canonical(merged._replace(formation=reaction.formation))
+    return (tuple((reactant.key, count) for reactant, count in terms), reaction.formation, ""), float(scale)
+
+
 def build_training_set(measured: Sequence[Measured]) -> TrainingSet:
     compounds = {reactant.energy_key: reactant for one in measured for reactant, _ in one.reaction.terms}
     columns = {key: column for column, key in enumerate(sorted(compounds))}
     members = defaultdict(list)
     for one in measured:
-        merged = net((replace(reactant, key=reactant.energy_key), count) for reactant, count in one.reaction.terms)
-        # A racemisation nets to nothing: it is a unit of its own, and measures only noise.
-        terms, scale = canonical(merged._replace(formation=one.reaction.formation)) if merged.terms else ((), 1)
-        row = tuple((columns[reactant.key], count) for reactant, count in terms)
-        identity = (row, one.reaction.formation, "" if row else one.reaction.terms[0][0].energy_key)
-        members[identity].append((one, float(scale)))
+        identity, scale = unit_of(one.reaction)
+        members[identity].append((one, scale))
 
     units = sorted(members)
     stoichiometry = sparse.lil_array((len(units), len(columns)))
     dg, support, reactions = [], [], []
     for unit, identity in enumerate(units):
-        for column, count in identity[0]:
-            stoichiometry[unit, column] = count
+        for key, count in identity[0]:
+            stoichiometry[unit, columns[key]] = count
         dg.append(np.median([value / scale for one, scale in members[identity] for value in one.values]))
         # Rows of one paper share its errors, so they count for less than rows of several.
         papers = Counter(reference for one, _ in members[identity] for reference in one.references)
         support.append(sum(rows**0.5 for rows in papers.values()))
         reactions += [(one.reaction_id, unit, scale, np.median(one.values)) for one, scale in members[identity]]
-    ordered = [compounds[key] for key in columns]
     return TrainingSet(
-        ordered,
+        [compounds[key] for key in columns],
         stoichiometry.tocsr(),
         np.array(dg),
         np.array(support),
         np.array([formation for _, formation, _ in units]),
-        np.array([all(ordered[column].inchikey for column, _ in row) for row, _, _ in units]),
+        np.array([all(compounds[key].inchikey for key, _ in row) for row, _, _ in units]),
         *(np.array(column) for column in zip(*reactions, strict=True)),
     )

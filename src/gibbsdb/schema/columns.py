@@ -36,9 +36,11 @@ def identifier(name: str, comment: str) -> Column[Any]:
     return required(name, Integer, comment, primary_key=True, autoincrement=False)
 
 
-def reference(table: str, name: str, comment: str, *, deferred: bool = False, **options: Any) -> Column[Any]:
+def reference(
+    table: str, name: str, comment: str, *, deferred: bool = False, nullable: bool = False, **options: Any
+) -> Column[Any]:
     key = ForeignKey(f"{table}.{name}", deferrable=deferred or None, initially="DEFERRED" if deferred else None)
-    return Column(name, Integer, key, comment=comment, **{"nullable": False} | options)
+    return Column(name, Integer, key, comment=comment, nullable=nullable, **options)
 
 
 def source_id(**options: Any) -> Column[Any]:

@@ -1,6 +1,6 @@
 """What is known about compounds and reactions: measurements, binding constants and computed properties."""
 
-from sqlalchemy import BigInteger, Boolean, CheckConstraint, Double, ForeignKey, Integer, Table, Text
+from sqlalchemy import BigInteger, CheckConstraint, Double, ForeignKey, Index, Integer, Table, Text, text
 from sqlalchemy.dialects.postgresql import ARRAY, JSONB
 
 from gibbsdb.schema.catalogue import place
@@ -34,7 +34,7 @@ observation_records = Table(
     optional("url", Text, "The entry at its source."),
     optional("note", Text, "Anything that was corrected or assumed."),
     optional("estimates", JSONB(none_as_null=True), "The source's own computed estimates of E′m in mV, by method."),
-    required("derived", Boolean, "True if its source computed it from measurements that other sources hold."),
+    optional("unusable", Text, "Why no model of reaction energies can ever train on it."),
     CheckConstraint("kind IN ('equilibrium', 'formation', 'potential')", name="kind"),
     comment="Measurements from every release, withdrawn ones included. See observations.",
 )
@@ -84,5 +84,6 @@ qc_energies = Table(
     optional("program", Text, "Program and version."),
     optional("cpu_s", Double, "CPU time in seconds."),
     optional("failure", Text, "Why there is no energy."),
+    Index(None, "method", "smiles", unique=True, postgresql_where=text("source_id IS NULL AND failure IS NULL")),
     comment="Quantum-chemical energies, published or computed here, and failed attempts.",
 )

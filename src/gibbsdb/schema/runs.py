@@ -99,8 +99,8 @@ prediction_records = Table(
     comment="Each run's answers at the reference conditions. See predictions.",
 )
 
-evaluations = Table(
-    "evaluations",
+scores = Table(
+    "scores",
     metadata,
     run_id(primary_key=True),
     required("model", Text, "The model's name, or that of a baseline scored beside it.", primary_key=True),
@@ -116,7 +116,30 @@ evaluations = Table(
     optional("coverage_95", Double, "Share of measurements inside the 95% interval, measurement noise included."),
     required("mae_low", Double, "Lower end of the 95% bootstrap interval of mae."),
     required("mae_high", Double, "Upper end of that interval."),
-    comment="Held-out scores. Rows can be added to a sealed run, and never changed.",
+    comment="Held-out scores. Rows can be added to a sealed run, and never changed. See evaluations.",
+)
+
+comparisons = Table(
+    "comparisons",
+    metadata,
+    run_id(primary_key=True),
+    required("model", Text, "The model's name.", primary_key=True),
+    required("protocol", Text, "How rows were held out.", primary_key=True),
+    required("subset", Text, "Which rows were scored.", primary_key=True),
+    required("versus_run_id", Integer, "The run that was scored on the same rows and folds.", primary_key=True),
+    required("mae_difference", Double, "This run's MAE less the other's."),
+    required("difference_low", Double, "Lower end of the paired 95% bootstrap interval of that difference."),
+    required("difference_high", Double, "Upper end of that interval."),
+    comment="Paired comparisons of scores. See evaluations.",
+)
+
+run_statistics = Table(
+    "run_statistics",
+    metadata,
+    run_id(primary_key=True),
+    required("statistic", Text, "What was computed.", primary_key=True),
+    required("value", Double, "The result."),
+    comment="Results of an evaluation that are not error statistics.",
 )
 
 promotions = Table(

@@ -63,15 +63,20 @@ def read_by_accession(
     return found
 
 
-def read_observations(connection: Connection, observation_ids: list[int] | None = None) -> list[Observation]:
-    """These measurements, or else all that count now."""
-    columns = """observation_id, reaction_id, scale, dg_prime_kj_mol, species_dg_kj_mol, species_charge, reference,
-                 ph, ionic_strength, pmg, temperature"""
-    if observation_ids is None:
-        rows = connection.execute(f"SELECT {columns} FROM observations WHERE duplicate IS NULL ORDER BY 1")
-    else:
-        query = f"SELECT {columns} FROM observation_records WHERE observation_id = ANY(%b::int[]) ORDER BY 1"
-        rows = connection.execute(query, [observation_ids])
+def counting_observations(connection: Connection, *, noor_only: bool) -> list[int]:
+    """The measurements that count now: all, or those of Noor's training set or three tables."""
+    query = """SELECT observation_id FROM observations WHERE excluded IS NULL
+               AND (NOT %s OR source IN ('noor', 'tecrdb', 'noor-formation', 'noor-redox')) ORDER BY 1"""
+    return [row[0] for row in connection.execute(query, [noor_only])]
+
+
+def read_observations(connection: Connection, observation_ids: list[int]) -> list[Observation]:
+    rows = connection.execute(
+        """SELECT observation_id, reaction_id, scale, dg_prime_kj_mol, species_dg_kj_mol, species_charge, reference,
+                  ph, ionic_strength, pmg, temperature
+           FROM observation_records WHERE observation_id = ANY(%b::int[]) ORDER BY 1""",
+        [observation_ids],
+    )
     return [Observation._make((*row[:7], row[7:])) for row in rows]
 
 
@@ -82,3 +87,14 @@ def read_with_constants(connection: Connection, source_ids: list[int]) -> list[R
         [source_ids],
     )
     return [Reactant(*row) for row in rows]
+
+
+def read_citations(connection: Connection, observation_ids: list[int]) -> dict[int, tuple[str, int, str]]:
+    """By reaction: its equation, how many of these measurements are of it, and their publications."""
+    rows = connection.execute(
+        """SELECT reaction_id, r.equation, count(*), string_agg(DISTINCT reference, '; ')
+           FROM observation_records JOIN reactions r USING (reaction_id)
+           WHERE observation_id = ANY(%b::int[]) GROUP BY 1, 2""",
+        [observation_ids],
+    )
+    return {row[0]: row[1:] for row in rows}

@@ -107,7 +107,8 @@ def _supply_structures(connection: Connection, placed: Placed) -> None:
     """A compound known only by its id takes the first structure offered, and keeps its key."""
     with connection.cursor() as cursor:
         cursor.executemany(
-            """UPDATE compounds SET energy_key = %s, smiles = %s, inchikey = %s, elements = %s, protons = %s, charge = %s
+            """UPDATE compounds
+               SET energy_key = %s, smiles = %s, inchikey = %s, elements = %s, protons = %s, charge = %s
                WHERE compound_id = %s AND elements IS NULL""",
             [
                 (drawn.energy_key, drawn.smiles, drawn.inchikey, *_composition(unstored(drawn)), reactant.compound_id)

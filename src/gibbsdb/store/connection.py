@@ -11,7 +11,7 @@ from urllib.parse import quote, urlencode
 
 import psycopg
 from psycopg import sql
-from psycopg.conninfo import conninfo_to_dict
+from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
 from gibbsdb.errors import GibbsdbError
 from gibbsdb.store import arrays, server
@@ -54,7 +54,7 @@ def open_connection(url: str | None = None, *, create: bool = False) -> Connecti
     """An autocommit connection, whatever state the schema is in."""
     if url := external_url(url):
         try:
-            return _connect(psycopg.conninfo.make_conninfo(**{"connect_timeout": 10} | _settings(url)))
+            return _connect(make_conninfo("connect_timeout=10", **_settings(url)))
         except psycopg.OperationalError as error:
             raise GibbsdbError(f"cannot connect to the server: {str(error).splitlines()[0]}") from None
     if not create and not server.exists():

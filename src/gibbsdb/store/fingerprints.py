@@ -4,22 +4,31 @@ from collections.abc import Collection, Mapping
 
 from gibbsdb.chem.features import Features
 from gibbsdb.store.arrays import from_array_send
-from gibbsdb.store.connection import Connection, copy_rows, writing
+from gibbsdb.store.connection import Connection, copy_rows, scalar, writing
 
 
-def read_fingerprints(connection: Connection, feature_set: str, compound_ids: Collection[int]) -> dict[int, Features]:
+def read_fingerprints(connection: Connection, feature_set: str, energy_keys: Collection[str]) -> dict[str, Features]:
     rows = connection.execute(
-        """SELECT compound_id, array_send(features), array_send(counts) FROM fingerprints
-           WHERE feature_set = %s AND compound_id = ANY(%b::int[])""",
-        [feature_set, list(compound_ids)],
+        """SELECT energy_key, array_send(features), array_send(counts)
+           FROM fingerprints JOIN compounds USING (compound_id)
+           WHERE feature_set = %s AND energy_key = ANY(%b::text[]) ORDER BY compound_id DESC""",
+        [feature_set, list(energy_keys)],
         binary=True,
     ).fetchall()
     return {row[0]: Features(from_array_send(row[1], ">i8"), from_array_send(row[2], ">f8")) for row in rows}
 
 
+def group_set(connection: Connection, source_ids: list[int]) -> str | None:
+    """The feature set of Noor's group vectors: those published with TECRDB where they are loaded."""
+    query = """SELECT 'noor-groups:' || source_id FROM sources WHERE source_id = ANY(%s)
+               AND name IN ('noor', 'noor-groups') ORDER BY name DESC LIMIT 1"""
+    return scalar(connection, query, [source_ids])
+
+
 def write_fingerprints(connection: Connection, feature_set: str, vectors: Mapping[int, Features]) -> None:
     with writing(connection):
-        present = read_fingerprints(connection, feature_set, vectors)
+        query = "SELECT compound_id FROM fingerprints WHERE feature_set = %s AND compound_id = ANY(%b::int[])"
+        present = {row[0] for row in connection.execute(query, [feature_set, list(vectors)])}
         copy_rows(
             connection,
             "fingerprints",

@@ -103,6 +103,14 @@ def _check(reaction: Reaction, measurement: Measurement | None, *, from_user: bo
         if measurement and measurement.dg_prime_kj_mol is None:
             imbalance(reaction)  # refuses: the energy cannot be worked out without the structure
         return
+    if (
+        measurement
+        and not from_user
+        and any("*" in (r.smiles or "") for r, _ in reaction.terms)
+        and imbalance(reaction)
+    ):
+        measurement.unusable = "its R groups are drawn so that it does not balance"  # the measurement is sound
+        return
     electrons = electrons_taken_up(reaction)
     if measurement is None:
         return
@@ -132,7 +140,8 @@ def _labels(connection: Connection, reactants: Collection[Reactant]) -> dict[str
     named = [reactant for reactant in reactants if reactant.name != reactant.smiles and is_plain_token(reactant.name)]
     meanings = Resolver(connection).resolve({reactant.name for reactant in named}, suggest=False)
     query = """SELECT compound_id, max(namespace || ':' || accession) FROM compound_xrefs
-               WHERE compound_id = ANY(%b) AND namespace IN ('kegg', 'bigg') AND accession !~ '^[DG][0-9]{5}$' GROUP BY 1"""
+               WHERE compound_id = ANY(%b) AND namespace IN ('kegg', 'bigg')
+                 AND accession !~ '^[DG][0-9]{5}$' GROUP BY 1"""
     ids = dict(connection.execute(query, [[reactant.compound_id for reactant in reactants]]).fetchall())
     labels = {r.key: ids.get(r.compound_id) or (r.key if ":" in r.key else f"smiles:{r.smiles}") for r in reactants}
     for reactant in named:
@@ -177,7 +186,8 @@ def _insert_reactions(
 def _write_records(
     connection: Connection, source_id: int, accepted: list[_Accepted], ids: dict[str, int], labels: dict[str, str]
 ) -> None:
-    catalogue, measured = [], []
+    catalogue = []
+    measured: list[tuple[object, ...]] = []
     observation_id = next_id(connection, "observation_records", "observation_id")
     for item in accepted:
         record = item.record

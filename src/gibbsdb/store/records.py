@@ -76,7 +76,7 @@ class Measurement:
     url: str | None = None
     note: str | None = None
     estimates: str | None = None  # JSON
-    derived: bool = False
+    unusable: str | None = None
 
 
 @dataclass(slots=True)

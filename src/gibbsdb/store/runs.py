@@ -105,7 +105,7 @@ def write_run(
             {name: Jsonb(value) if isinstance(value, dict) else value for name, value in values.items()},
         )
         connection.execute(  # a shared fit has the same scores
-            f"""INSERT INTO evaluations SELECT %s, {_SCORE_COLUMNS} FROM evaluations JOIN (
+            f"""INSERT INTO scores SELECT %s, {_SCORE_COLUMNS} FROM scores JOIN (
                     SELECT run_id FROM runs WHERE fit_id = %s) earlier USING (run_id) ON CONFLICT DO NOTHING""",
             [run_id, fit_id],
         )
@@ -117,8 +117,19 @@ def write_run(
 
 def add_scores(connection: Connection, run_id: int, scores: Iterable[Sequence[Any]]) -> None:
     with connection.transaction(), connection.cursor() as cursor:
-        query = f"INSERT INTO evaluations (run_id, {_SCORE_COLUMNS}) VALUES (%s{', %s' * 13}) ON CONFLICT DO NOTHING"
+        query = f"INSERT INTO scores (run_id, {_SCORE_COLUMNS}) VALUES (%s{', %s' * 13}) ON CONFLICT DO NOTHING"
         cursor.executemany(query, [(run_id, *score) for score in scores])
+
+
+def add_comparisons(connection: Connection, rows: Iterable[Sequence[Any]]) -> None:
+    with connection.transaction(), connection.cursor() as cursor:
+        cursor.executemany(f"INSERT INTO comparisons VALUES (%s{', %s' * 7}) ON CONFLICT DO NOTHING", list(rows))
+
+
+def add_statistics(connection: Connection, run_id: int, statistics: Mapping[str, float]) -> None:
+    with connection.transaction(), connection.cursor() as cursor:
+        rows = [(run_id, *item) for item in statistics.items()]
+        cursor.executemany("INSERT INTO run_statistics VALUES (%s, %s, %s) ON CONFLICT DO NOTHING", rows)
 
 
 def promote(connection: Connection, run_ids: Iterable[int], reason: str) -> None:
@@ -138,3 +149,14 @@ def passed_over(connection: Connection, run_id: int) -> bool:
     query = """SELECT true FROM runs r JOIN promoted_runs p USING (model)
                WHERE r.run_id = %s AND p.run_id <> r.run_id AND p.reason = %s AND p.promoted_at > r.created_at"""
     return bool(scalar(connection, query, [run_id, MANUAL]))
+
+
+def kegg_range_counts(connection: Connection, run: Run) -> tuple[int, int, int]:
+    """KEGG's whole, balanced reactions that are in the run's range, out of it, and not covered."""
+    rows = connection.execute(
+        """SELECT status, count(*) FROM prediction_records JOIN reaction_records USING (reaction_id)
+           WHERE run_id = %s AND source_id = ANY(%s) AND namespace = 'kegg' GROUP BY 1""",
+        [run.run_id, run.source_ids],
+    )
+    counts = dict(rows.fetchall())
+    return counts.get("ok", 0), counts.get("extrapolated", 0), counts.get("unsupported", 0)

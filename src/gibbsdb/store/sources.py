@@ -11,6 +11,7 @@ from gibbsdb.store.records import Provenance, Rejection, Release
 
 _MAX_REJECTED_TEXT = 2000
 _SHOWN_REJECTIONS = 5
+_WORTH_ANALYSING = 5000
 
 
 class Summary(NamedTuple):
@@ -37,12 +38,13 @@ class Summary(NamedTuple):
 def already_loaded(connection: Connection, provenance: Provenance) -> Summary | None:
     # A file that has moved is the same release, unless it would replace another at its new path.
     row = connection.execute(
-        """SELECT source_id, name, stored, rejected FROM sources WHERE active AND name = %(name)s AND sha256 = %(sha256)s
+        """SELECT source_id, name, stored, rejected FROM sources
+           WHERE active AND name = %(name)s AND sha256 = %(sha256)s
            AND (path IS NOT DISTINCT FROM %(path)s OR NOT EXISTS (
                SELECT FROM sources WHERE active AND name = %(name)s AND path = %(path)s))""",
         provenance._asdict(),
     ).fetchone()
-    return Summary(*row, True) if row else None
+    return Summary(*row)._replace(unchanged=True) if row else None
 
 
 def load(connection: Connection, provenance: Provenance, release: Release) -> Summary:
@@ -53,7 +55,8 @@ def load(connection: Connection, provenance: Provenance, release: Release) -> Su
         replaces = scalar(connection, query, [provenance.name, provenance.path])
         source_id = next_id(connection, "sources", "source_id")
         connection.execute(
-            """INSERT INTO sources (source_id, name, path, version, sha256, licence, citation, records, stored, rejected, active)
+            """INSERT INTO sources (source_id, name, path, version, sha256, licence, citation,
+                                    records, stored, rejected, active)
                VALUES (%s, %s, %s, %s, %s, %s, %s, %s, 0, 0, true)""",
             [source_id, *provenance, len(release)],
         )
@@ -61,7 +64,8 @@ def load(connection: Connection, provenance: Provenance, release: Release) -> Su
         rejections = list(release.rejections)
         if release.compounds or release.implied:
             rejections += store_compounds(connection, source_id, release)
-            connection.execute("ANALYZE compounds, compound_xrefs, compound_names")
+            if len(release) > _WORTH_ANALYSING:  # not the mol column, which takes seconds
+                connection.execute("ANALYZE compounds (compound_id, key, energy_key), compound_xrefs, compound_names")
         if release.reactions:
             rejections += store_reactions(connection, source_id, release)
             connection.execute("ANALYZE reactions, participants, reaction_records, observation_records")

@@ -12,7 +12,8 @@ from gibbsdb.store.connection import Connection
 _PAIRS_PER_QUERY = 200_000
 _QUERY = """
     SELECT array_send(array_agg(energy ORDER BY pair)) FROM (
-        SELECT pair, legendre(dg, protons::int, charge::int, magnesiums::int, ph, ionic_strength, pmg, temperature) AS energy
+        SELECT pair,
+               legendre(dg, protons::int, charge::int, magnesiums::int, ph, ionic_strength, pmg, temperature) AS energy
         FROM unnest(%b::float8[], %b::float8[], %b::float8[], %b::float8[], %b::float8[])
              AS s (compound, protons, charge, magnesiums, dg)
         JOIN unnest(%b::float8[], %b::float8[], %b::float8[], %b::float8[], %b::float8[]) WITH ORDINALITY

@@ -458,6 +458,13 @@ def upgrade() -> None:
         comment="Quantum-chemical energies, published or computed here, and failed attempts.",
     )
     op.create_index(op.f("qc_energies_compound_id_idx"), "qc_energies", ["compound_id"])
+    op.create_index(
+        op.f("qc_energies_method_smiles_idx"),
+        "qc_energies",
+        ["method", "smiles"],
+        unique=True,
+        postgresql_where=sa.text("source_id IS NULL AND failure IS NULL"),
+    )
     op.create_table(
         "reaction_records",
         sa.Column(
@@ -600,41 +607,28 @@ def upgrade() -> None:
         comment="Protonation states and Mg²⁺ complexes.",
     )
     op.create_table(
-        "evaluations",
+        "comparisons",
         sa.Column("run_id", sa.Integer(), nullable=False, comment="The run."),
-        sa.Column(
-            "model", sa.Text(), nullable=False, comment="The model's name, or that of a baseline scored beside it."
-        ),
+        sa.Column("model", sa.Text(), nullable=False, comment="The model's name."),
         sa.Column("protocol", sa.Text(), nullable=False, comment="How rows were held out."),
         sa.Column("subset", sa.Text(), nullable=False, comment="Which rows were scored."),
-        sa.Column("n", sa.Integer(), nullable=False, comment="Rows scored."),
         sa.Column(
-            "mae",
+            "versus_run_id", sa.Integer(), nullable=False, comment="The run that was scored on the same rows and folds."
+        ),
+        sa.Column("mae_difference", sa.Double(), nullable=False, comment="This run's MAE less the other's."),
+        sa.Column(
+            "difference_low",
             sa.Double(),
             nullable=False,
-            comment="Mean absolute error: kJ/mol, or pKa units for pka, or mV for redox.",
+            comment="Lower end of the paired 95% bootstrap interval of that difference.",
         ),
-        sa.Column("median_ae", sa.Double(), nullable=False, comment="Median absolute error."),
-        sa.Column("rmse", sa.Double(), nullable=False, comment="Root mean square error."),
-        sa.Column(
-            "pearson_r", sa.Double(), nullable=True, comment="Pearson's correlation of prediction and measurement."
-        ),
-        sa.Column("spearman_r", sa.Double(), nullable=True, comment="Spearman's rank correlation."),
-        sa.Column("r2", sa.Double(), nullable=True, comment="Coefficient of determination."),
-        sa.Column(
-            "coverage_95",
-            sa.Double(),
-            nullable=True,
-            comment="Share of measurements inside the 95% interval, measurement noise included.",
-        ),
-        sa.Column("mae_low", sa.Double(), nullable=False, comment="Lower end of the 95% bootstrap interval of mae."),
-        sa.Column("mae_high", sa.Double(), nullable=False, comment="Upper end of that interval."),
+        sa.Column("difference_high", sa.Double(), nullable=False, comment="Upper end of that interval."),
         sa.ForeignKeyConstraint(
             ["run_id"],
             ["runs.run_id"],
         ),
-        sa.PrimaryKeyConstraint("run_id", "model", "protocol", "subset"),
-        comment="Held-out scores. Rows can be added to a sealed run, and never changed.",
+        sa.PrimaryKeyConstraint("run_id", "model", "protocol", "subset", "versus_run_id"),
+        comment="Paired comparisons of scores. See evaluations.",
     )
     op.create_table(
         "prediction_records",
@@ -678,3 +672,52 @@ def upgrade() -> None:
         comment="Which run answers for each model. A rollback is one more row.",
     )
     op.create_index(op.f("promotions_model_promotion_id_idx"), "promotions", ["model", "promotion_id"])
+    op.create_table(
+        "run_statistics",
+        sa.Column("run_id", sa.Integer(), nullable=False, comment="The run."),
+        sa.Column("statistic", sa.Text(), nullable=False, comment="What was computed."),
+        sa.Column("value", sa.Double(), nullable=False, comment="The result."),
+        sa.ForeignKeyConstraint(
+            ["run_id"],
+            ["runs.run_id"],
+        ),
+        sa.PrimaryKeyConstraint("run_id", "statistic"),
+        comment="Results of an evaluation that are not error statistics.",
+    )
+    op.create_table(
+        "scores",
+        sa.Column("run_id", sa.Integer(), nullable=False, comment="The run."),
+        sa.Column(
+            "model", sa.Text(), nullable=False, comment="The model's name, or that of a baseline scored beside it."
+        ),
+        sa.Column("protocol", sa.Text(), nullable=False, comment="How rows were held out."),
+        sa.Column("subset", sa.Text(), nullable=False, comment="Which rows were scored."),
+        sa.Column("n", sa.Integer(), nullable=False, comment="Rows scored."),
+        sa.Column(
+            "mae",
+            sa.Double(),
+            nullable=False,
+            comment="Mean absolute error: kJ/mol, or pKa units for pka, or mV for redox.",
+        ),
+        sa.Column("median_ae", sa.Double(), nullable=False, comment="Median absolute error."),
+        sa.Column("rmse", sa.Double(), nullable=False, comment="Root mean square error."),
+        sa.Column(
+            "pearson_r", sa.Double(), nullable=True, comment="Pearson's correlation of prediction and measurement."
+        ),
+        sa.Column("spearman_r", sa.Double(), nullable=True, comment="Spearman's rank correlation."),
+        sa.Column("r2", sa.Double(), nullable=True, comment="Coefficient of determination."),
+        sa.Column(
+            "coverage_95",
+            sa.Double(),
+            nullable=True,
+            comment="Share of measurements inside the 95% interval, measurement noise included.",
+        ),
+        sa.Column("mae_low", sa.Double(), nullable=False, comment="Lower end of the 95% bootstrap interval of mae."),
+        sa.Column("mae_high", sa.Double(), nullable=False, comment="Upper end of that interval."),
+        sa.ForeignKeyConstraint(
+            ["run_id"],
+            ["runs.run_id"],
+        ),
+        sa.PrimaryKeyConstraint("run_id", "model", "protocol", "subset"),
+        comment="Held-out scores. Rows can be added to a sealed run, and never changed. See evaluations.",
+    )

@@ -32,6 +32,7 @@ FROM reaction_accessions j, promoted_runs JOIN runs USING (run_id)
 WHERE j.reaction_id IS NULL AND runs.species_set_id IS NOT NULL;
 COMMENT ON VIEW source_predictions IS
     'A prediction or a reason for every reaction id, in the direction and scale that its source wrote.';
+COMMENT ON COLUMN source_predictions.reaction IS 'The equation in the direction and scale that its source wrote.';
 
 CREATE OR REPLACE VIEW pkas AS
 WITH used AS NOT MATERIALIZED (
@@ -51,6 +52,14 @@ COMMENT ON COLUMN pkas.used IS
 COMMENT ON COLUMN pkas.compound IS 'The usual name.';
 COMMENT ON COLUMN pkas.pka IS 'Macroscopic pKa at zero ionic strength and 298.15 K.';
 COMMENT ON COLUMN pkas.charge IS 'Net charge of the acid.';
+
+CREATE OR REPLACE VIEW evaluations AS
+SELECT s.*, c.versus_run_id, c.mae_difference, c.difference_low, c.difference_high
+FROM scores s LEFT JOIN LATERAL (
+    SELECT * FROM comparisons c WHERE (c.run_id, c.model, c.protocol, c.subset) = (s.run_id, s.model, s.protocol, s.subset)
+    ORDER BY c.versus_run_id DESC LIMIT 1
+) c ON true;
+COMMENT ON VIEW evaluations IS 'Held-out scores, each with its latest paired comparison if it has one.';
 
 CREATE OR REPLACE VIEW feature_weights AS
 SELECT runs.run_id, runs.model, f.feature, f.weight_kj_mol FROM runs JOIN fit_features f USING (fit_id);

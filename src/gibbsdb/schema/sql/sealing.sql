@@ -29,7 +29,7 @@ BEGIN
         ('fit_arrays', 'fits', 'fit_id'),
         ('fit_features', 'fits', 'fit_id'),
         ('runs', NULL, NULL), ('species_sets', NULL, NULL), ('fits', NULL, NULL),
-        ('evaluations', NULL, NULL), ('promotions', NULL, NULL),
+        ('scores', NULL, NULL), ('comparisons', NULL, NULL), ('run_statistics', NULL, NULL), ('promotions', NULL, NULL),
         -- What sealed runs were computed from.
         ('reactions', NULL, NULL), ('participants', NULL, NULL),
         ('observation_records', NULL, NULL), ('fingerprints', NULL, NULL)

@@ -19,7 +19,7 @@ COMMENT ON VIEW reaction_xrefs IS 'Ids of reactions, each with the direction and
 
 CREATE OR REPLACE VIEW observations AS
 SELECT o.*, s.name AS source, CASE
-    WHEN o.derived THEN 'computed from measurements that other sources hold'
+    WHEN o.unusable IS NOT NULL THEN o.unusable
     WHEN s.name = 'noor' AND EXISTS (
         SELECT FROM sources later WHERE later.active AND later.name = CASE o.kind
             WHEN 'equilibrium' THEN 'tecrdb' WHEN 'formation' THEN 'noor-formation' ELSE 'noor-redox' END
@@ -31,15 +31,15 @@ SELECT o.*, s.name AS source, CASE
     ) THEN 'noor-formation has this compound'
     WHEN s.name = 'measurements' AND EXISTS (
         SELECT FROM observation_records other JOIN sources os USING (source_id)
-        WHERE other.reaction_id = o.reaction_id AND os.active AND NOT other.derived
+        WHERE other.reaction_id = o.reaction_id AND os.active AND other.unusable IS NULL
           AND (os.name <> 'measurements' OR other.source_id < o.source_id)
           AND abs(other.dg_prime_kj_mol / other.scale - o.dg_prime_kj_mol / o.scale) < 0.01
           AND abs(coalesce(other.ph, 7) - coalesce(o.ph, 7)) < 0.005
           AND abs(coalesce(other.temperature, 298.15) - coalesce(o.temperature, 298.15)) < 0.2
     ) THEN 'another source holds the same measurement'
-END AS duplicate
+END AS excluded
 FROM observation_records o JOIN sources s USING (source_id)
 WHERE s.active;
 COMMENT ON VIEW observations IS 'Measurements with their conditions and citations.';
 COMMENT ON COLUMN observations.source IS 'Name of the source.';
-COMMENT ON COLUMN observations.duplicate IS 'Why training skips this row; NULL if it counts.';
+COMMENT ON COLUMN observations.excluded IS 'Why training skips this row; NULL if it counts.';

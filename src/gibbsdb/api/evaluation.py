@@ -1,0 +1,123 @@
+"""Scores the promoted runs on the same folds, and writes the results beside them."""
+
+import logging
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from gibbsdb.api.features import FeatureSource
+from gibbsdb.api.measurements import cc_in_range, training_set
+from gibbsdb.api.plans import plan_run
+from gibbsdb.api.speciation import Speciation
+from gibbsdb.api.training import train
+from gibbsdb.errors import GibbsdbError
+from gibbsdb.models import protocols
+from gibbsdb.models.fit import Fit
+from gibbsdb.models.folds import family_folds, random_folds
+from gibbsdb.models.linear import Held
+from gibbsdb.models.registry import DEFAULT_MODEL, PKA, SHARED
+from gibbsdb.models.scores import bootstrap_interval
+from gibbsdb.models.training_set import TrainingSet
+from gibbsdb.store import runs
+from gibbsdb.store.connection import Connection
+
+log = logging.getLogger(__name__)
+
+PROTOCOLS = ("loo", "paper", "nested", "family")
+_ZERO = "zero"  # the baseline that answers 0 kJ/mol to everything
+
+
+class _Judged(NamedTuple):
+    run: runs.Run
+    subsets: dict[str, np.ndarray]
+    errors: dict[str, np.ndarray]  # by protocol
+
+
+def runs_to_evaluate(connection: Connection, models: Sequence[str]) -> list[runs.Run]:
+    """The promoted run of each model. One that has none is trained like gp's, and promoted."""
+    found = []
+    for model in models:
+        run_id = runs.promoted_run_id(connection, model)
+        if run_id is None:
+            default = runs.promoted_run_id(connection, DEFAULT_MODEL)
+            like = runs.read_run(connection, default).parameters if default and model != PKA else {}
+            run_id = train(
+                connection, plan_run(connection, model, {name: like[name] for name in SHARED if name in like})
+            )
+            runs.promote(connection, [run_id], "trained for an evaluation")
+        found.append(runs.read_run(connection, run_id))
+    return found
+
+
+def evaluate(connection: Connection, chosen: Sequence[runs.Run], wanted: Sequence[str]) -> None:
+    if unknown := set(wanted) - set(PROTOCOLS):
+        raise GibbsdbError(f"there is no protocol {min(unknown)!r}; the protocols are {', '.join(PROTOCOLS)}")
+    wanted = (
+        [*wanted, "nested"] if "paper" in wanted and "nested" not in wanted else wanted
+    )  # never one without the other
+    judged = []
+    for run in chosen:
+        if run.model == PKA:
+            from gibbsdb.api.pka_evaluation import evaluate_pka
+
+            runs.add_scores(connection, run.run_id, evaluate_pka(connection, run))
+        else:
+            judged.append(_judge(connection, run, wanted))
+    if default := next((one for one in judged if one.run.model == DEFAULT_MODEL), None):
+        for one in judged:
+            if one is not default and one.run.observation_ids == default.run.observation_ids:
+                runs.add_comparisons(connection, _compare(one, default))
+
+
+def _judge(connection: Connection, run: runs.Run, wanted: Sequence[str]) -> _Judged:
+    assert run.species_set_id and run.feature_set
+    speciation = Speciation.of_set(connection, run.species_set_id)
+    training, _ = training_set(connection, run.observation_ids, speciation, run.parameters)
+    compounds = FeatureSource(connection, run.feature_set).design(training.compounds)
+    subsets = cc_in_range(connection, run.source_ids, training)
+    whole: Fit | None = None
+    errors = {}
+    for protocol in wanted:
+        log.info("Evaluating %s (run %d): %s", run.model, run.run_id, protocol)
+        if protocol in ("loo", "paper"):
+            # The papers select and tune on all rows and then leave one out, which is what loo does too.
+            whole = whole or protocols.fit_model(run.model, run.parameters, training, compounds)
+            held, in_range = whole.held, whole.in_range
+        else:
+            folds = random_folds(len(training.dg)) if protocol == "nested" else family_folds(training)
+            held, in_range = protocols.cross_validate(run.model, run.parameters, training, compounds, folds), None
+        scores = protocols.reaction_scores(run.model, protocol, training, held, subsets, in_range)
+        if protocol == "family" and run.model == DEFAULT_MODEL:
+            zero = protocols.reaction_scores(_ZERO, protocol, training, Held(0 * held.mean, held.sd), subsets)
+            scores += [score._replace(coverage_95=None) for score in zero if not score.subset.startswith("sd_")]
+        runs.add_scores(connection, run.run_id, scores)
+        errors[protocol] = np.abs(protocols.reaction_errors(training, held))
+    if whole and "paper" in wanted:
+        runs.add_statistics(connection, run.run_id, _range_statistics(connection, run, training, whole))
+    return _Judged(run, protocols.reaction_subsets(training, subsets), errors)
+
+
+def _range_statistics(connection: Connection, run: runs.Run, training: TrainingSet, fit: Fit) -> dict[str, float]:
+    if fit.in_range is None or fit.in_range.all() or not fit.in_range.any():
+        return {}
+    errors, outside = np.abs(protocols.reaction_errors(training, fit.held)), ~fit.in_range[training.reaction_unit]
+    statistics = {"out_of_range_p_value": protocols.permutation_p_value(errors, outside)}
+    inside, beyond, uncovered = runs.kegg_range_counts(connection, run)
+    if inside + beyond:
+        share = beyond / (inside + beyond)
+        expected = share * errors[outside].mean() + (1 - share) * errors[~outside].mean()
+        statistics |= {"kegg_in_range": inside, "kegg_out_of_range": beyond, "kegg_not_covered": uncovered}
+        statistics["kegg_expected_mae"] = float(expected)
+    return statistics
+
+
+def _compare(one: _Judged, default: _Judged) -> list[tuple[object, ...]]:
+    rows: list[tuple[object, ...]] = []
+    for protocol, errors in one.errors.items():
+        differences = errors - default.errors[protocol]
+        for subset, mask in one.subsets.items():
+            if len(paired := differences[mask & ~np.isnan(differences)]):
+                label = (one.run.run_id, one.run.model, protocol, subset, default.run.run_id)
+                rows.append((*label, float(paired.mean()), *bootstrap_interval(paired)))
+    return rows

@@ -1,0 +1,61 @@
+"""Quantum-chemical results, and the selections of compounds to compute."""
+
+from dataclasses import asdict
+
+from psycopg.types.json import Jsonb
+
+from gibbsdb.chem.mopac import Calculation, Settings
+from gibbsdb.chem.reactions import Reactant
+from gibbsdb.store.connection import Connection, next_id, writing
+from gibbsdb.store.resolver import REACTANT_COLUMNS
+
+
+def register_method(connection: Connection, settings: Settings) -> str:
+    deciding = {name: value for name, value in asdict(settings).items() if name != "timeout_s"}
+    connection.execute(
+        "INSERT INTO qc_methods VALUES (%s, %s) ON CONFLICT DO NOTHING", [settings.name, Jsonb(deciding)]
+    )
+    return settings.name
+
+
+def attempted(connection: Connection, method: str, *, failures_too: bool) -> set[str]:
+    query = "SELECT smiles FROM qc_energies WHERE method = %s AND (failure IS NULL OR %s)"
+    return {row[0] for row in connection.execute(query, [method, failures_too])}
+
+
+def read_energies(connection: Connection, method: str) -> dict[str, float]:
+    """By the SMILES of the species."""
+    query = "SELECT smiles, energy_kj_mol FROM qc_energies WHERE method = %s AND failure IS NULL"
+    return dict(connection.execute(query, [method]).fetchall())
+
+
+def write_calculation(connection: Connection, method: str, compound_id: int, smiles: str, result: Calculation) -> None:
+    with writing(connection):
+        connection.execute(
+            """INSERT INTO qc_energies (calculation_id, method, compound_id, smiles, energy_kj_mol, geometry, program,
+                                        cpu_s, failure)
+               VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s) ON CONFLICT DO NOTHING""",
+            [
+                next_id(connection, "qc_energies", "calculation_id"),
+                method,
+                compound_id,
+                smiles,
+                *asdict(result).values(),
+            ],
+        )
+
+
+def small_metabolites(connection: Connection) -> list[Reactant]:
+    """The compounds behind the gp model's prior: one for each energy key, from the default sources alone."""
+    rows = connection.execute(
+        f"""SELECT DISTINCT ON (energy_key) {REACTANT_COLUMNS} FROM compounds c,
+                LATERAL (SELECT sum(value::int) AS atoms FROM jsonb_each_text(elements)) size
+            WHERE inchikey = key || right(inchikey, 2) AND position('.' IN smiles) = 0 AND (
+                atoms <= 20 AND compound_id IN (
+                    SELECT compound_id FROM compound_xrefs JOIN sources USING (source_id) WHERE name = 'equilibrator'
+                    AND (namespace = 'bigg' OR namespace = 'kegg' AND accession LIKE 'C%'))
+                OR atoms <= 30 AND compound_id IN (
+                    SELECT compound_id FROM compound_records JOIN sources USING (source_id) WHERE name = 'noor'))
+            ORDER BY energy_key, key COLLATE "C" """
+    )
+    return [Reactant(*row) for row in rows]

@@ -1,0 +1,151 @@
+"""The fast algebra against slow, obvious versions."""
+
+import itertools
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import sparse
+from sklearn.linear_model import Lasso, Ridge
+
+from gibbsdb.api.features import FeatureSource
+from gibbsdb.api.measurements import training_set
+from gibbsdb.api.speciation import Speciation
+from gibbsdb.chem.equations import parse_equation
+from gibbsdb.chem.reactions import resolve_terms
+from gibbsdb.chem.species import MEASURED, PREDICTED, Constant, overlay
+from gibbsdb.models.fc import ridge_leave_one_out
+from gibbsdb.models.folds import ALWAYS_TRAINS, family_folds, random_folds
+from gibbsdb.models.lasso import lasso_leave_one_out
+from gibbsdb.models.linear import leave_one_out, whitener_of
+from gibbsdb.models.pka import macroscopic
+from gibbsdb.models.protocols import fit_model, permutation_p_value
+from gibbsdb.models.training_set import Measured, build_training_set
+from gibbsdb.store import fingerprints, runs, server
+from gibbsdb.store.connection import connect
+from gibbsdb.store.resolver import Resolver
+
+seeds = st.integers(0, 10**6)
+
+
+def problem(seed, rows=20, columns=12):
+    random = np.random.default_rng(seed)
+    matrix = random.normal(size=(rows, columns)) * (random.random((rows, columns)) < 0.5)
+    matrix[1:, 0] = 0  # a feature that only one row has
+    return matrix, matrix @ random.normal(size=columns) + random.normal(size=rows)
+
+
+def without(array, row):
+    return np.delete(array, row, axis=0)
+
+
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("columns", [12, 30])
+def test_lasso_leave_one_out(seed, columns):
+    matrix, targets = problem(seed, columns=columns)
+    lasso = Lasso(0.05, fit_intercept=False, tol=1e-12, max_iter=10**6)
+    slow = [lasso.fit(without(matrix, row), without(targets, row)).coef_ for row in range(len(targets))]
+    np.testing.assert_allclose(lasso_leave_one_out(matrix, targets, 0.05), slow, atol=1e-3)
+
+
+@given(seeds)
+def test_ridge_and_gaussian_leave_one_out(seed):
+    matrix, targets = problem(seed)
+    slow = Ridge(0.3, fit_intercept=False).fit(matrix[1:], targets[1:]).predict(matrix[:1])[0]
+    assert targets[0] - ridge_leave_one_out(matrix, targets, np.array([0.3]))[0, 0] == pytest.approx(slow)
+    whitener = whitener_of(sparse.csr_array(matrix), np.ones(12), np.full(20, 0.3))
+    assert leave_one_out(whitener, targets).mean[0] == pytest.approx(slow)
+
+
+@given(seeds, st.integers(1, 7))
+def test_macroscopic_pkas_against_every_microstate(seed, sites):
+    random = np.random.default_rng(seed)
+    pkas, charges = random.uniform(0, 12, sites), random.choice([-1, 1], sites)
+    couplings = np.tril(random.uniform(0, 2, (sites, sites)), -1)
+    totals = np.zeros(sites + 1)
+    for charged in itertools.product((0, 1), repeat=sites):
+        q = charges * charged
+        totals[q.sum() + (charges < 0).sum()] += 10 ** (q @ pkas - q @ couplings @ q)
+    np.testing.assert_allclose(
+        macroscopic(pkas, couplings + couplings.T, charges)[0], np.diff(np.log10(totals)), atol=1e-9
+    )
+
+
+@given(st.lists(st.floats(0, 14), max_size=5), st.integers(-4, 4), st.floats(0, 14))
+def test_a_measured_step_leaves_a_ladder_whole_and_in_order(pkas, charge, measured):
+    ladder = [Constant(at - 2, 0, pka, PREDICTED) for at, pka in enumerate([None, *sorted(pkas, reverse=True)])]
+    step = Constant(charge, 0, measured, MEASURED)
+    merged = overlay(ladder, [step])
+    assert (step in merged) == (-2 <= charge <= len(pkas) - 1)
+    assert np.diff([one.charge for one in merged]).tolist() == [1] * (len(merged) - 1)
+    assert (np.diff([one.log_k for one in merged[1:]]) <= 0).all()
+
+
+def test_the_permutation_test():
+    errors = np.arange(6.0)
+    assert permutation_p_value(errors, errors >= 4) == pytest.approx(1 / 15, abs=0.002)
+
+
+@pytest.fixture(scope="module")
+def noor(built):
+    with connect(server.url()) as connection:
+        run = runs.read_run(connection, runs.promoted_run_id(connection, "gp"))
+        training, _ = training_set(
+            connection, run.observation_ids, Speciation.of_set(connection, run.species_set_id), run.parameters
+        )
+        yield connection, run, training
+
+
+@pytest.mark.parametrize("model", ["rc", "gc", "cc"])
+def test_closed_form_leave_one_out_equals_a_refit(noor, model):
+    connection, run, training = noor
+    compounds = FeatureSource(connection, fingerprints.group_set(connection, run.source_ids)).design(training.compounds)
+    whole = fit_model(model, {}, training, compounds)
+    for unit in (
+        np.flatnonzero(whole.in_range)[40],
+        np.flatnonzero(whole.in_range)[300],
+        np.flatnonzero(~whole.in_range)[5],
+    ):
+        rest = training.subset(without(np.arange(len(training.dg)), unit))
+        design = compounds.combine(training.stoichiometry[[unit]])
+        refitted = fit_model(model, {}, rest, compounds).model.predict(design, training.hydrogens[[unit]])
+        assert refitted.mean[0] == pytest.approx(whole.held.mean[unit], abs=1e-4)
+        assert refitted.extrapolated[0] != whole.in_range[unit]
+
+
+def test_planted_leaks_stay_with_their_original(noor):
+    connection, _, _ = noor
+    equations = [
+        "pyruvate + NADH = L-lactate + NAD",
+        "L-lactate + NAD = pyruvate + NADH",
+        "3 pyruvate + 3 NADH = 3 L-lactate + 3 NAD",
+        "pyruvate + NADH = D-lactate + NAD",
+        "ATP + H2O = ADP + Pi",
+        "fumarate + H2O = malate",
+    ]
+    terms = [parse_equation(text) for text in equations]
+    meanings = Resolver(connection).resolve({token for own in terms for _, token in own})
+    values = [-25.0, 25.0, -75.0, -25.0, -30.0, -3.5]
+    training = build_training_set(
+        [Measured(at, resolve_terms(own, meanings), [values[at]], ["test"]) for at, own in enumerate(terms)]
+    )
+    assert len(training.dg) == 3
+    assert training.dg[training.reaction_unit] * training.reaction_scale == pytest.approx(training.reaction_dg)
+    for folds in (random_folds(3), family_folds(training)):
+        of_reaction = dict(zip(training.reaction_ids, folds[training.reaction_unit], strict=True))
+        assert {of_reaction[at] for at in range(4)} == {of_reaction[0]} != {of_reaction[4]}
+
+
+def test_a_held_out_value_cannot_reach_its_own_prediction(noor):
+    connection, run, training = noor
+    folds = family_folds(training)
+    assert (folds[training.formation] == ALWAYS_TRAINS).all()
+    compounds = FeatureSource(connection, run.feature_set).design(training.compounds)
+    kept = np.flatnonzero(folds != 3)
+    spoiled = replace(training, dg=np.where(folds == 3, 1e4, training.dg))
+    fitted = fit_model("gp", run.parameters, spoiled.subset(kept), compounds).model
+    held = np.flatnonzero(folds == 3)
+    predicted = fitted.predict(compounds.combine(training.stoichiometry[held]), training.hydrogens[held])
+    assert np.abs(predicted.mean - training.dg[held]).mean() < 12

@@ -1,0 +1,106 @@
+"""Every registered source, from the real files."""
+
+import csv
+import gzip
+import io
+import json
+
+import numpy as np
+import pytest
+from conftest import administer, copy_database, one
+
+import gibbsdb
+from gibbsdb.api import building, loading
+from gibbsdb.ingest.registry import PINNED_SOURCES
+from gibbsdb.store import server
+from gibbsdb.store.connection import connect
+
+NEW_ESTER = "smiles:CC(C)(C)CCC(F)C(=O)OCC + H2O = smiles:CC(C)(C)CCC(F)C(=O)O + ethanol"
+FRUCTOSE_AS_KEGG_DRAWS_IT = "smiles:O=P(O)(O)OC1O[C@H](CO)[C@@H](O)[C@H](O)[C@H]1O + H2O = glucose + Pi"
+
+
+@pytest.fixture(scope="module")
+def full_url(built, data):
+    name = copy_database()
+    with connect(server.url(name)) as connection:
+        for located in loading.locate_for_build(data, download=False, accept_kegg_terms=False):
+            loading.load(connection, located)
+        building.train_models(connection, ["pka", "gp"], {}, None, promote=True)
+    yield server.url(name)
+    administer(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+@pytest.fixture(scope="module")
+def full(full_url):
+    with gibbsdb.connect(full_url) as database:
+        yield database
+
+
+def count_records(path):
+    text = (gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()).decode()
+    if ".json" in path.suffixes:
+        return len(json.loads(text))
+    rows = [row for row in csv.reader(io.StringIO(text, newline=None)) if any(row)]
+    return len(rows) - (path.suffix != ".txt")
+
+
+def test_every_row_of_every_file_is_stored_or_rejected(full, data):
+    loaded = full.sql(
+        """SELECT name, stored, (SELECT count(*) FROM rejections r WHERE r.source_id = s.source_id) AS rejected
+           FROM sources s"""
+    ).set_index("name")
+    for source in PINNED_SOURCES:
+        assert loaded.loc[source.name].sum() == count_records(data / source.files[0]), source.name
+
+
+def test_tecrdb(full):
+    assert one(full, "SELECT count(*) FROM observations WHERE source = 'tecrdb' AND reference <> ''") >= 3850
+    assert one(full, "SELECT count(*) FROM observations WHERE source = 'noor' AND excluded IS NULL") == 0
+    assert one(full, "SELECT count(printed_k_prime) FROM observations") == 6
+    assert one(full, "SELECT k_prime FROM observations WHERE reference = '03WAT/YAM'") == 0.8
+
+
+def test_noors_three_tables(full):
+    ids = full.sql(
+        "SELECT DISTINCT reaction_id FROM observations WHERE source IN ('tecrdb', 'noor-formation', 'noor-redox')"
+    )
+    assert 690 <= len(ids) <= 700
+    assert np.linalg.matrix_rank(full.stoichiometric_matrix(ids.reaction_id).to_numpy()) == pytest.approx(523, abs=8)
+
+
+def test_kegg(full):
+    rows = full.sql("SELECT * FROM source_predictions WHERE namespace = 'kegg' AND model = 'gp'")
+    assert len(rows) == 9722
+    assert rows.sd_kj_mol.notna().sum() >= 7400
+    assert rows[rows.sd_kj_mol.isna()].detail.notna().all()
+    by_id, prefixed, written = full.predict(["R00200", "kegg:R00200", "ATP + pyruvate = ADP + PEP"]).dg_prime_kj_mol
+    assert by_id == prefixed == pytest.approx(written)
+
+
+def test_keggs_own_flat_files(full, data, tmp_path):
+    from gibbsdb.ingest.kegg_flat import read
+
+    release = read(data / "samples" / "reaction.txt.gz")
+    assert len(release) == gzip.decompress((data / "samples" / "reaction.txt.gz").read_bytes()).count(b"\n///")
+    polymers = [rejection.accession for rejection in release.rejections if "polymer" in rejection.reason]
+    assert len(polymers) > 100
+    in_table = full.predict(polymers)
+    assert in_table[in_table.status.isin(["ok", "extrapolated"])].reaction.tolist() == []
+    for record in read(data / "samples" / "compound.irregular").compounds:
+        if record.structure:
+            assert full.predict(f"{record.ids[0][1]} = smiles:{record.submitted}").dg_prime_kj_mol[0] == 0
+
+
+def test_an_old_run_answers_as_before(db, full):
+    equations = ["ATP + H2O = ADP + Pi", NEW_ESTER, FRUCTOSE_AS_KEGG_DRAWS_IT, "bigg:PGK", "elements = benzoate"]
+    before = db.predict(equations, ph=4.5, pmg=2)
+    assert full.predict(equations, ph=4.5, pmg=2, run=before.run_id[0]).equals(before)
+
+
+def test_measured_pkas_improve_the_model(db, full):
+    acids = {"O=C1CC(=O)NC(=O)N1": 4.0, "Oc1ccc(cc1)[N+](=O)[O-]": 7.15, "O=C1NS(=O)(=O)c2ccccc12": 1.6}
+    errors = [
+        sum(np.abs(database.pka(smiles, predicted=True).pka - pka).min() for smiles, pka in acids.items())
+        for database in (db, full)
+    ]
+    assert errors[1] < errors[0]
