@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from gibbsdb.api.loading import Located, is_loaded
-from gibbsdb.api.plans import current_plan, plan_run
+from gibbsdb.api.plans import Plan, current_plan, plan_run
 from gibbsdb.api.training import train
 from gibbsdb.models.registry import BUILT, MODELS
 from gibbsdb.store import runs
@@ -45,9 +45,16 @@ def train_models(
         plan_run(connection, model, parameters, seed or 0) if models else current_plan(connection, model, seed)
         for model in models or models_to_train(connection)
     ]
-    # Models of reactions take their species from the pka run that is being made, if one is.
-    pka = next((plan for plan in plans if plan.pka is None), None)
-    run_ids = {plan.model: train(connection, plan.on(pka) if pka and plan.pka else plan) for plan in plans}
+    made: dict[str, Plan] = {}
+    for plan in sorted(plans, key=lambda plan: list(MODELS).index(plan.model)):
+        # A run builds on the one that is being made with it, and otherwise on the promoted one's settings.
+        made[plan.model] = plan.on(made[plan.base.model]) if plan.base and plan.base.model in made else plan
+    run_ids = {model: train(connection, plan) for model, plan in made.items()}
     if promote:
         runs.promote(connection, run_ids.values(), "trained")
     return run_ids
+
+
+def update_models(connection: Connection, models: Sequence[str]) -> None:
+    """Bring these models up to the sources, with the parameters that they have."""
+    promote_built(connection, [train(connection, current_plan(connection, model)) for model in models])

@@ -4,12 +4,13 @@ import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
 
-from gibbsdb.api import acidity, explanation, queries, search
+from gibbsdb.api import acidity, explanation, queries
 from gibbsdb.api.batches import condition_rows, frame_of, predict_rows
 from gibbsdb.api.predictor import Extras, Predictor
 from gibbsdb.api.session import Session
@@ -20,7 +21,12 @@ from gibbsdb.models.registry import DEFAULT_MODEL
 from gibbsdb.store.connection import create_engine
 
 if TYPE_CHECKING:
+    import cobra
     from sqlalchemy import Engine
+
+    from gibbsdb.api.annotation import Annotation
+    from gibbsdb.api.drawing import Drawing
+    from gibbsdb.api.pathway import DrivingForce
 
 MAX_COVARIANCE_ROWS = 20_000
 
@@ -31,6 +37,12 @@ Condition = float | Sequence[float] | np.ndarray
 def _texts(texts: Texts) -> list[str]:
     """A missing value becomes an empty text, which is refused in its own row."""
     return [texts] if isinstance(texts, str) else [text if isinstance(text, str) else "" for text in texts]
+
+
+def _checked(*values: float) -> Conditions:
+    conditions = Conditions(*map(float, values))
+    check_conditions(conditions)
+    return conditions
 
 
 class Database:
@@ -133,8 +145,16 @@ class Database:
 
     def search(
         self,
-        pattern: str,
+        pattern: str | None = None,
         *,
+        exact: bool = False,
+        similarity: float | None = None,
+        stereo: bool = False,
+        consumed: str | None = None,
+        formed: str | None = None,
+        min_dg: float | None = None,
+        max_dg: float | None = None,
+        status: str | Sequence[str] | None = None,
         ph: float = REFERENCE.ph,
         ionic_strength: float = REFERENCE.ionic_strength,
         pmg: float = REFERENCE.pmg,
@@ -142,12 +162,87 @@ class Database:
         model: str | None = None,
         run: int | None = None,
     ) -> pd.DataFrame:
-        """Prediction rows, with `reaction_id`, of the stored reactions whose participants have this substructure."""
-        conditions = Conditions(*map(float, (ph, ionic_strength, pmg, temperature)))
-        check_conditions(conditions)
-        with self._lock:
-            run_id = self._session.run_id(model, run)
-            return queries.read_frame(self._session.connection, *search.search_query(pattern, run_id, conditions))
+        """Prediction rows, with `reaction_id`, of the stored reactions that have such a participant.
+
+        `pattern` is a SMARTS, a SMILES, a group's name or a compound. With `consumed` or `formed`, each
+        reaction is written in the direction that does so.
+        """
+        from gibbsdb.api.search import Query, search
+
+        query = Query(pattern, exact, similarity, stereo, consumed, formed, min_dg, max_dg, status)
+        with self._predictor(model, run) as predictor:
+            return search(self._session.connection, predictor, query, _checked(ph, ionic_strength, pmg, temperature))
+
+    def annotation(
+        self,
+        cobra_model: "cobra.Model",
+        *,
+        compartments: Mapping[str, Mapping[str, float]] | None = None,
+        structures: Mapping[str, str] | None = None,
+        concentration_range: tuple[float, float] = (1e-6, 1e-2),
+        bounds: Mapping[str, tuple[float, float]] | None = None,
+        ph: float = REFERENCE.ph,
+        ionic_strength: float = REFERENCE.ionic_strength,
+        pmg: float = REFERENCE.pmg,
+        temperature: float = REFERENCE.temperature,
+        model: str | None = None,
+        run: int | None = None,
+    ) -> "Annotation":
+        """A model's `.reactions`, `.metabolites` and `.covariance`, and `.write_to(model)`.
+
+        `compartments` gives ph, ionic_strength, pmg and potential_mv by compartment id. `structures` and
+        `bounds` (M) go by metabolite id, with or without the compartment.
+        """
+        from gibbsdb.api.annotation import annotate, compartments_of
+
+        places = compartments_of(cobra_model, _checked(ph, ionic_strength, pmg, temperature), compartments or {})
+        with self._predictor(model, run) as predictor:
+            given = (structures or {}, concentration_range, bounds or {})
+            return annotate(self._session.connection, predictor, cobra_model, places, *given)
+
+    def annotate(self, cobra_model: "cobra.Model", **options: Any) -> pd.DataFrame:
+        """One prediction row for each reaction of a COBRApy model. Takes the options of `annotation`."""
+        return self.annotation(cobra_model, **options).reactions
+
+    def pathway(
+        self,
+        path: str | Path,
+        *,
+        file_energies: bool = False,
+        concentration_range: tuple[float, float] = (1e-6, 1e-2),
+        bounds: Mapping[str, tuple[float, float]] | None = None,
+        ph: float | None = None,
+        ionic_strength: float | None = None,
+        pmg: float | None = None,
+        temperature: float | None = None,
+        model: str | None = None,
+        run: int | None = None,
+    ) -> "DrivingForce":
+        """The max-min driving force of the pathway in a file. Conditions and bounds (M) override the file's."""
+        from gibbsdb.api.pathway import driving_force
+        from gibbsdb.ingest.pathways import read_pathway
+
+        given = zip(Conditions._fields, (ph, ionic_strength, pmg, temperature), strict=True)
+        overrides = {name: value for name, value in given if value is not None}
+        with self._predictor(model, run) as predictor:
+            limits = (concentration_range, bounds or {})
+            return driving_force(predictor, read_pathway(Path(path)), overrides, *limits, file_energies=file_energies)
+
+    def report(self, *, model: str | None = None, run: int | None = None) -> str:
+        """One self-contained HTML page for a run."""
+        from gibbsdb.api.report import report
+
+        with self._predictor(model, run) as predictor:
+            return report(self._session.connection, predictor)
+
+    def draw(self, rows: pd.DataFrame) -> "Drawing":
+        """The first 200 rows with their structures, for a notebook. They need a `reaction` or a `smiles` column."""
+        from gibbsdb.api.drawing import Drawing
+
+        if "reaction" not in rows and "smiles" not in rows:
+            raise GibbsdbError("the rows have no column reaction or smiles to draw")
+        with self._predictor(None, None) as predictor:
+            return Drawing(predictor, rows)
 
     def pka(self, compounds: Texts, *, predicted: bool = False, run: int | None = None) -> pd.DataFrame:
         """One row for each pKa, strongest acid first. `predicted` ignores the stored constants."""

@@ -2,10 +2,12 @@
 
 import logging
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
+from gibbsdb.api.estimator import Estimator
 from gibbsdb.api.features import FeatureSource
 from gibbsdb.api.measurements import cc_in_range, training_set
 from gibbsdb.api.plans import plan_run
@@ -16,10 +18,10 @@ from gibbsdb.models import protocols
 from gibbsdb.models.fit import Fit
 from gibbsdb.models.folds import family_folds, random_folds
 from gibbsdb.models.linear import Held
-from gibbsdb.models.registry import DEFAULT_MODEL, PKA, SHARED
+from gibbsdb.models.registry import DEFAULT_MODEL, PKA, REACTION_MODELS, REDOX, SHARED
 from gibbsdb.models.scores import bootstrap_interval
 from gibbsdb.models.training_set import TrainingSet
-from gibbsdb.store import runs
+from gibbsdb.store import catalogue, runs
 from gibbsdb.store.connection import Connection
 
 log = logging.getLogger(__name__)
@@ -41,7 +43,7 @@ def runs_to_evaluate(connection: Connection, models: Sequence[str]) -> list[runs
         run_id = runs.promoted_run_id(connection, model)
         if run_id is None:
             default = runs.promoted_run_id(connection, DEFAULT_MODEL)
-            like = runs.read_run(connection, default).parameters if default and model != PKA else {}
+            like = runs.read_run(connection, default).parameters if default and model in REACTION_MODELS else {}
             run_id = train(
                 connection, plan_run(connection, model, {name: like[name] for name in SHARED if name in like})
             )
@@ -62,6 +64,10 @@ def evaluate(connection: Connection, chosen: Sequence[runs.Run], wanted: Sequenc
             from gibbsdb.api.pka_evaluation import evaluate_pka
 
             runs.add_scores(connection, run.run_id, evaluate_pka(connection, run))
+        elif run.model == REDOX:
+            from gibbsdb.api.redox_evaluation import evaluate_redox
+
+            evaluate_redox(connection, run)
         else:
             judged.append(_judge(connection, run, wanted))
     if default := next((one for one in judged if one.run.model == DEFAULT_MODEL), None):
@@ -103,13 +109,29 @@ def _range_statistics(connection: Connection, run: runs.Run, training: TrainingS
         return {}
     errors, outside = np.abs(protocols.reaction_errors(training, fit.held)), ~fit.in_range[training.reaction_unit]
     statistics = {"out_of_range_p_value": protocols.permutation_p_value(errors, outside)}
-    inside, beyond, uncovered = runs.kegg_range_counts(connection, run)
+    inside, beyond, uncovered = _kegg_ranges(connection, run, fit)
     if inside + beyond:
         share = beyond / (inside + beyond)
         expected = share * errors[outside].mean() + (1 - share) * errors[~outside].mean()
         statistics |= {"kegg_in_range": inside, "kegg_out_of_range": beyond, "kegg_not_covered": uncovered}
         statistics["kegg_expected_mae"] = float(expected)
     return statistics
+
+
+def _kegg_ranges(connection: Connection, run: runs.Run, fit: Fit) -> tuple[int, int, int]:
+    """KEGG's whole, balanced reactions that lie in the row space, outside it, and that the model does not cover.
+
+    The status extrapolated is stricter: it also marks a feature that the model dropped for never having seen it.
+    """
+    statuses = runs.kegg_statuses(connection, run)
+    answered = [reaction_id for reaction_id, status in statuses if status in ("ok", "extrapolated")]
+    reactions = catalogue.read_reactions(connection, answered)
+    model = replace(fit.model, block_unconstrained=np.zeros_like(fit.model.block_unconstrained))
+    design = Estimator(model, FeatureSource(connection, run.feature_set or "")).design(
+        [reactions[key] for key in answered]
+    )
+    beyond = int(model.predict(*design).extrapolated.sum())
+    return len(answered) - beyond, beyond, sum(status == "unsupported" for _, status in statuses)
 
 
 def _compare(one: _Judged, default: _Judged) -> list[tuple[object, ...]]:

@@ -11,8 +11,8 @@ import numpy as np
 
 from gibbsdb.chem import identity
 from gibbsdb.errors import GibbsdbError
-from gibbsdb.models.registry import PKA, model_spec, with_defaults
-from gibbsdb.store import runs, sources
+from gibbsdb.models.registry import DEFAULT_MODEL, PKA, REDOX, model_spec, with_defaults
+from gibbsdb.store import quantum, runs, sources
 from gibbsdb.store.connection import Connection
 
 _LIBRARIES = ("gibbsdb", "rdkit", "numpy", "scipy", "tensorflow", "gpflow", "scikit-fingerprints", "openbabel")
@@ -35,7 +35,7 @@ class Plan:
     source_ids: list[int]
     versions: dict[str, str]
     releases: list[tuple[str, str]]  # name and checksum
-    pka: "Plan | None"
+    base: "Plan | None"  # the run that this one builds on: pka for a model of reactions, gp for redox
 
     @property
     def checksum(self) -> str:
@@ -47,26 +47,34 @@ class Plan:
             self.seed,
             self.releases,
             self.versions,
-            self.pka and self.pka.checksum,
+            self.base and self.base.checksum,
         )
 
-    def on(self, pka: "Plan") -> "Plan":
-        return replace(self, pka=pka)
+    def on(self, base: "Plan") -> "Plan":
+        return replace(self, base=base)
 
     def fields(self, **more: Any) -> dict[str, Any]:
         names = ("model", "parameters", "seed", "source_ids", "versions", "checksum")
         return {name: getattr(self, name) for name in names} | more
 
 
+def sources_of(connection: Connection, model: str) -> list[tuple[int, str, str]]:
+    """The network is left to gp and redox: the fingerprints of fc alone would take ten minutes."""
+    active = sources.active_sources(connection, with_constants=model == PKA)
+    return [source for source in active if source[1] != sources.NETWORK or model in (DEFAULT_MODEL, REDOX)]
+
+
 def plan_run(connection: Connection, model: str, parameters: Mapping[str, Any] | None = None, seed: int = 0) -> Plan:
     settings = with_defaults(model, parameters or {})
-    active = sources.active_sources(connection, with_constants=model == PKA)
+    active = sources_of(connection, model)
     if not active:
         raise GibbsdbError("there is nothing to train on; run: gibbsdb build")
     versions = {name: metadata.version(name) for name in _LIBRARIES} | {"standardisation": identity.RECIPE}
-    pka = None if model == PKA else current_plan(connection, PKA)
+    base = None if model == PKA else current_plan(connection, DEFAULT_MODEL if model == REDOX else PKA)
     releases = sorted((name, sha256) for _, name, sha256 in active)
-    return Plan(model, settings, seed, [source_id for source_id, _, _ in active], versions, releases, pka)
+    if model == REDOX:
+        releases.append(("computed energies", str(quantum.count_computed(connection))))
+    return Plan(model, settings, seed, [source_id for source_id, _, _ in active], versions, releases, base)
 
 
 def current_plan(connection: Connection, model: str, seed: int | None = None) -> Plan:

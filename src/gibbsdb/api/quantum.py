@@ -5,11 +5,15 @@ from collections.abc import Sequence
 from concurrent.futures import as_completed
 from typing import NamedTuple
 
+from gibbsdb.api.predictor import Predictor
+from gibbsdb.api.redox_data import RedoxData
 from gibbsdb.chem.mopac import Settings, calculate
 from gibbsdb.chem.reactions import Reactant
+from gibbsdb.errors import GibbsdbError
 from gibbsdb.parallel import progress_bar, worker_pool
 from gibbsdb.store import quantum, server
 from gibbsdb.store.connection import Connection
+from gibbsdb.store.resolver import read_reactants
 
 log = logging.getLogger(__name__)
 
@@ -19,14 +23,7 @@ class Job(NamedTuple):
     smiles: str  # of the species to compute
 
 
-class Tally(NamedTuple):
-    computed: int
-    failed: int
-    already_done: int
-    cpu_s: float
-
-
-def work_through(connection: Connection, jobs: Sequence[Job], settings: Settings, *, retry: bool = False) -> Tally:
+def work_through(connection: Connection, jobs: Sequence[Job], settings: Settings, *, retry: bool = False) -> None:
     method = quantum.register_method(connection, settings)
     done = quantum.attempted(connection, method, failures_too=not retry)
     waiting = {job.smiles: job for job in jobs if job.smiles not in done}
@@ -44,12 +41,38 @@ def work_through(connection: Connection, jobs: Sequence[Job], settings: Settings
     finally:
         for future in futures:
             future.cancel()
-    return Tally(len(waiting) - failed, failed, len({job.smiles for job in jobs}) - len(waiting), cpu_s)
+    already = len({job.smiles for job in jobs}) - len(waiting)
+    log.info("%d computed, %d failed, %d already done; %.0f CPU s", len(waiting) - failed, failed, already, cpu_s)
 
 
-def prior_rows(
-    connection: Connection, compounds: Sequence[Reactant], settings: Settings
-) -> list[tuple[str, str, float]]:
-    """The rows of models/data/pm7_energies.csv."""
-    energies = quantum.read_energies(connection, quantum.register_method(connection, settings))
+def redox_compounds(
+    connection: Connection, predictor: Predictor, pattern: str | None, limit: int | None
+) -> list[Reactant]:
+    """What calibrates PM7, then the chosen part of the network."""
+    data = RedoxData(connection, predictor)
+    ids = quantum.network_compounds(connection, pattern, limit)
+    network = read_reactants(connection, ids)
+    measured = [compound for couple in data.measured.couples for compound in (couple.oxidized, couple.reduced)]
+    return [data.hydrogen, data.water, data.ammonia, *measured, *(network[compound_id] for compound_id in ids)]
+
+
+def compute_at_ph_0(
+    connection: Connection, predictor: Predictor, compounds: Sequence[Reactant], settings: Settings, *, retry: bool
+) -> None:
+    if unusable := next((one for one in compounds if not (one.compound_id and one.smiles)), None):
+        raise GibbsdbError(f"{unusable.name} is not a stored compound with a structure")
+    forms = predictor.speciation.major_species(compounds, 0)
+    work_through(
+        connection,
+        [Job(one.compound_id or 0, form) for one, form in zip(compounds, forms, strict=True)],
+        settings,
+        retry=retry,
+    )
+
+
+def compute_prior(connection: Connection, settings: Settings, *, retry: bool) -> list[tuple[str, str, float]]:
+    """The rows of models/data/pm7_energies.csv: parent forms, as the gp model's features describe them."""
+    compounds = quantum.small_metabolites(connection)
+    work_through(connection, [Job(one.compound_id or 0, one.smiles or "") for one in compounds], settings, retry=retry)
+    energies = quantum.read_energies(connection, settings.name)
     return sorted((c.smiles, c.energy_key, round(energies[c.smiles], 1)) for c in compounds if c.smiles in energies)

@@ -5,13 +5,13 @@ import logging
 from gibbsdb.api.estimator import Estimator
 from gibbsdb.api.features import FeatureSource
 from gibbsdb.api.measurements import cc_in_range, training_set
-from gibbsdb.api.plans import Plan, digest
+from gibbsdb.api.plans import Plan, digest, sources_of
 from gibbsdb.api.speciation import Speciation
 from gibbsdb.errors import GibbsdbError
 from gibbsdb.models.linear import LinearModel
-from gibbsdb.models.protocols import fit_model, reaction_scores
-from gibbsdb.models.registry import NOOR_GROUPS, model_spec
-from gibbsdb.store import catalogue, fingerprints, runs, sources
+from gibbsdb.models.protocols import fit_model, reaction_scores, stored_arrays
+from gibbsdb.models.registry import NOOR_GROUPS, REDOX, model_spec
+from gibbsdb.store import catalogue, fingerprints, runs
 from gibbsdb.store.connection import Connection, writing
 
 log = logging.getLogger(__name__)
@@ -21,14 +21,18 @@ def train(connection: Connection, plan: Plan) -> int:
     """The run that the plan describes: the existing one, or a new one that is sealed and not yet promoted."""
     if existing := runs.find_run(connection, plan.checksum):
         return existing
-    if plan.pka is None:
+    if plan.base is None:
         from gibbsdb.api.pka_training import fit_pka
 
         fit = fit_pka(connection, plan.source_ids, plan.parameters, plan.seed, plan.checksum)
         return runs.write_run(
             connection, plan.fields(observation_ids=[], feature_set=None, species_set_id=None), fit, []
         )
-    return _train_reactions(connection, plan, train(connection, plan.pka))
+    if plan.model == REDOX:
+        from gibbsdb.api.redox_training import train_redox
+
+        return train_redox(connection, plan, train(connection, plan.base))
+    return _train_reactions(connection, plan, train(connection, plan.base))
 
 
 def _train_reactions(connection: Connection, plan: Plan, pka_run_id: int) -> int:
@@ -39,7 +43,7 @@ def _train_reactions(connection: Connection, plan: Plan, pka_run_id: int) -> int
     if feature_set is None:
         raise GibbsdbError(f"{plan.model} needs Noor's group vectors; run: gibbsdb ingest noor")
     with writing(connection):  # no ingest between the check and the read
-        if [source_id for source_id, _, _ in sources.active_sources(connection)] != plan.source_ids:
+        if [source_id for source_id, _, _ in sources_of(connection, plan.model)] != plan.source_ids:
             raise GibbsdbError("the sources changed while training; train again")
         counting = catalogue.counting_observations(connection, noor_only=plan.parameters["measurements"] == "noor")
         reactions = catalogue.read_reactions(connection, catalogue.reaction_ids_of(connection, plan.source_ids))
@@ -60,10 +64,7 @@ def _train_reactions(connection: Connection, plan: Plan, pka_run_id: int) -> int
         fitted = fit_model(plan.model, plan.parameters, training, compounds)
         subsets = cc_in_range(connection, plan.source_ids, training)
         scores = reaction_scores(plan.model, "loo", training, fitted.held, subsets, fitted.in_range)
-        arrays = fitted.model.arrays() | {
-            f"reaction_{n}": getattr(training, f"reaction_{n}") for n in ("ids", "unit", "scale")
-        }
-        arrays |= {} if fitted.dual is None else {"dual": fitted.dual}
+        arrays = stored_arrays(fitted, training)
         model, fit = fitted.model, runs.NewFit(checksum, fitted.summary, arrays, fitted.named_weights, scores)
 
     log.info("Predicting %d stored reactions with %s", len(reactions), plan.model)

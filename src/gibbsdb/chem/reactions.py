@@ -12,6 +12,8 @@ from gibbsdb.errors import Refusal
 PROTON_KEY, ELECTRON_KEY, ELEMENTS_KEY = "proton", "electron", "elements"
 WATER_KEY = "XLYOFNOQVPJJNP-UHFFFAOYSA"
 R_GROUP = "R"
+ANSWERED = ("ok", "extrapolated", "half_reaction")
+STATUSES = (*ANSWERED, "unbalanced", "unknown_compound", "ambiguous", "no_structure", "unsupported", "invalid")
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -7,6 +7,7 @@ import typer
 
 import gibbsdb
 from gibbsdb.chem.conditions import REFERENCE, Conditions, check_conditions
+from gibbsdb.chem.reactions import ANSWERED
 from gibbsdb.cli import options as o
 from gibbsdb.cli.options import app
 from gibbsdb.cli.output import show
@@ -20,7 +21,7 @@ def _one_input(items: list[str] | None, file: Path | None, what: str) -> None:
 
 def _fail_if_refused(texts: list[str], statuses: list[str], details: list[str]) -> None:
     for text, status, detail in zip(texts, statuses, details, strict=True):
-        if status not in ("ok", "extrapolated", "half_reaction"):
+        if status not in ANSWERED:
             raise GibbsdbError(f"{quoted(text)} is refused ({status}): {detail}")
 
 
@@ -78,7 +79,15 @@ def predict(
 
 @app.command()
 def search(
-    pattern: Annotated[str, typer.Argument(help="A SMARTS or a SMILES.")],
+    pattern: Annotated[str | None, typer.Argument(help="A SMARTS, a SMILES, a group's name or a compound.")] = None,
+    exact: Annotated[bool, typer.Option("--exact", help="The compound itself, not what contains it.")] = False,
+    similarity: Annotated[float | None, typer.Option(help="Compounds of at least this Tanimoto similarity.")] = None,
+    stereo: Annotated[bool, typer.Option("--stereo", help="Match the stereochemistry too.")] = False,
+    consumed: Annotated[str | None, typer.Option(metavar="GROUP", help="Reactions that consume this group.")] = None,
+    formed: Annotated[str | None, typer.Option(metavar="GROUP", help="Reactions that form this group.")] = None,
+    min_dg: Annotated[float | None, typer.Option(help="In kJ/mol.")] = None,
+    max_dg: Annotated[float | None, typer.Option(help="In kJ/mol.")] = None,
+    status: Annotated[list[str] | None, typer.Option(help="Keep only rows of this status.")] = None,
     model: o.Model = None,
     run: o.RunId = None,
     ph: o.Ph = REFERENCE.ph,
@@ -90,7 +99,10 @@ def search(
 ) -> None:
     """Stored reactions and their predictions, by substructure."""
     conditions = Conditions(ph, ionic_strength, pmg, temperature)
-    show(gibbsdb.connect().search(pattern, model=model, run=run, **conditions._asdict()), row_format, output)
+    from gibbsdb.api.search import Query
+
+    query = Query(pattern, exact, similarity, stereo, consumed, formed, min_dg, max_dg, status)
+    show(gibbsdb.connect().search(**query._asdict(), model=model, run=run, **conditions._asdict()), row_format, output)
 
 
 @app.command()

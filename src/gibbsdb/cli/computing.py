@@ -1,4 +1,4 @@
-"""The quantum-chemistry queue."""
+"""The redox network and the quantum-chemistry queue."""
 
 import logging
 from pathlib import Path
@@ -12,37 +12,59 @@ from gibbsdb.errors import GibbsdbError
 
 log = logging.getLogger(__name__)
 
+Train = Annotated[bool, typer.Option(help="Then make and promote runs that have the results.")]
+
+
+@app.command()
+def expand(
+    seeds: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Compounds to start from. Default: KEGG's.")
+    ] = None,
+    max_carbons: Annotated[int, typer.Option(min=1, max=400, help="Leave out larger seeds.")] = 21,
+    max_reactions: Annotated[int, typer.Option(min=1, help="Refuse a larger network.")] = 1_000_000,
+    train: Train = True,
+) -> None:
+    """Reduce and oxidise the seeds' carbonyls, alcohols and amines to exhaustion, and predict every potential."""
+    from gibbsdb.api import building, network
+    from gibbsdb.store.connection import connect
+
+    with connect() as connection:
+        log.info("%s", network.expand(connection, seeds, max_carbons, max_reactions))
+        if train:
+            building.update_models(connection, ["gp", "redox"])
+
 
 @app.command()
 def qc(
-    compounds: Annotated[list[str] | None, typer.Argument(help="Stored compounds, by name, id or structure.")] = None,
+    compounds: Annotated[list[str] | None, typer.Argument(help="Stored compounds. Default: the network's.")] = None,
+    matching: Annotated[str | None, typer.Option(help="Only the pairs whose carbonyl has this substructure.")] = None,
+    limit: Annotated[int | None, typer.Option(min=0, help="Only this many of the network's, drawn at random.")] = None,
     prior: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="Compute the metabolites behind gp's prior, and write them here."),
+        Path | None, typer.Option(metavar="FILE", help="Instead, compute the energies behind gp's prior into FILE.")
     ] = None,
     conformers: Annotated[int, typer.Option(min=1, max=100, help="How many to optimise and average.")] = 1,
     timeout: Annotated[float, typer.Option(min=0.001, help="Seconds for one optimisation.")] = 300,
     retry: Annotated[bool, typer.Option("--retry", help="Try again what has failed before.")] = False,
+    train: Train = True,
 ) -> None:
-    """PM7 energies in water, on all cores. An interrupted run goes on where it stopped."""
+    """PM7 energies of pH 0 species in water, on all cores. An interrupted run goes on where it stopped."""
     import pandas as pd
 
-    from gibbsdb.api import quantum
+    from gibbsdb.api import building, quantum
     from gibbsdb.api.session import Session
     from gibbsdb.chem.mopac import Settings
-    from gibbsdb.store.quantum import small_metabolites
 
-    if bool(compounds) == bool(prior):
-        raise GibbsdbError("give compounds or --prior, and not both")
+    if sum(map(bool, (compounds, prior, matching or limit is not None))) > 1:
+        raise GibbsdbError("give compounds, or --prior, or a selection of the network")
     session, settings = Session(), Settings(conformers=conformers, timeout_s=timeout)
-    chosen = session.predictor(None, None).compounds(compounds) if compounds else small_metabolites(session.connection)
-    if unusable := next((one for one in chosen if not (one.compound_id and one.smiles)), None):
-        raise GibbsdbError(f"{unusable.name} is not a stored compound with a structure")
-    jobs = [quantum.Job(one.compound_id, one.smiles) for one in chosen if one.compound_id and one.smiles]
-    log.info(
-        "%d computed, %d failed, %d already done; %.0f CPU s",
-        *quantum.work_through(session.connection, jobs, settings, retry=retry),
-    )
+    connection, predictor = session.connection, session.predictor(None, None)
     if prior:
-        rows = quantum.prior_rows(session.connection, chosen, settings)
+        rows = quantum.compute_prior(connection, settings, retry=retry)
         show(pd.DataFrame(rows, columns=["smiles", "energy_key", "energy_kj_mol"]), RowFormat.CSV, prior)
+        return
+    chosen = (
+        predictor.compounds(compounds) if compounds else quantum.redox_compounds(connection, predictor, matching, limit)
+    )
+    quantum.compute_at_ph_0(connection, predictor, chosen, settings, retry=retry)
+    if train and not compounds:
+        building.update_models(connection, ["redox"])

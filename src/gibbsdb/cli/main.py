@@ -6,7 +6,7 @@ import sys
 
 import psycopg
 
-from gibbsdb.cli import asking, changing, computing, judging, operating  # noqa: F401 - they register their commands
+from gibbsdb.cli import asking, changing, computing, judging, modelling, operating  # noqa: F401 - they register their commands
 from gibbsdb.cli.options import app
 from gibbsdb.errors import GibbsdbError
 

@@ -1,6 +1,7 @@
 """The variances of the gp model, by maximum marginal likelihood in GPflow."""
 
 import numpy as np
+from scipy.spatial import distance
 
 import gibbsdb.models.tensorflow_setup  # noqa: F401
 
@@ -48,3 +49,19 @@ def fit_variances(
         tf_fun_args={"autograph": False},
     )
     return np.exp(kernel.log_variances.numpy())
+
+
+def fit_squared_exponential(inputs: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    """Variance, length scale and noise variance. The search starts at the median distance between the inputs."""
+    scale = targets.std() or 1.0
+    length = float(np.median(distance.pdist(inputs))) or 1.0
+    kernel = gpflow.kernels.SquaredExponential(variance=0.5, lengthscales=length)
+    model = gpflow.models.GPR((inputs.astype(float), targets[:, None] / scale), kernel, noise_variance=0.5)
+    gpflow.optimizers.Scipy().minimize(
+        model.training_loss,
+        model.trainable_variables,
+        bounds=[(length / 10, length * 10), (-7, 10), (-3, 2)],  # on the softplus scale
+        options={"maxiter": _ITERATIONS},
+        compile=False,  # tracing takes longer than the fit
+    )
+    return np.array([kernel.variance * scale**2, kernel.lengthscales + 0, model.likelihood.variance * scale**2])

@@ -81,3 +81,18 @@ def permutation_p_value(errors: np.ndarray, out_of_range: np.ndarray) -> float:
     for _ in range(_PERMUTATIONS // _PERMUTATIONS_PER_PASS):
         reached += int((random.permuted(pool, axis=1, out=pool)[:, :size].sum(axis=1) >= observed).sum())
     return (reached + 1) / (_PERMUTATIONS + 1)
+
+
+def stored_arrays(fit: Fit, training: TrainingSet) -> dict[str, np.ndarray]:
+    """The model, and by stored reaction what explains it and what the report plots."""
+    unit = training.reaction_unit
+    return (
+        fit.model.arrays()
+        | {f"reaction_{name}": getattr(training, f"reaction_{name}") for name in ("ids", "unit", "scale", "dg")}
+        | {
+            "held_mean": fit.held.mean[unit] * training.reaction_scale,
+            "held_sd": fit.held.sd[unit] * abs(training.reaction_scale),
+        }
+        | {"held_structured": training.structured[unit], "held_formation": training.formation[unit]}
+        | ({} if fit.dual is None else {"dual": fit.dual})
+    )

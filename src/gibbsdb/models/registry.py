@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 from gibbsdb.errors import GibbsdbError
 
 DEFAULT_MODEL = "gp"
-PKA = "pka"
+PKA, REDOX = "pka", "redox"
 SUBSTRUCTURES, FINGERPRINTS, NOOR_GROUPS = "substructures-1", "fingerprints-1", "noor-groups"
 
 
 class Parameter(NamedTuple):
     default: Any
-    allowed: tuple[Any, ...]  # the choices of a text, or the least and greatest number
+    allowed: tuple[Any, ...]  # the choices of a text (none: any), or the least and greatest number
     kind: type
 
 
@@ -52,9 +52,21 @@ MODELS = {
         method: ModelSpec(1, NOOR_GROUPS, "contribution:fit_contribution", {"method": method}, SHARED)
         for method in ("rc", "gc", "cc")
     },
+    REDOX: ModelSpec(
+        1,
+        None,
+        "redox:fit_calibration",
+        {},
+        {
+            "baseline": Parameter("gp", (), str),
+            "fingerprint": Parameter("morgan", ("morgan", "atom-pair"), str),
+            "radius": Parameter(2, (1, 8), int),
+            "bits": Parameter(0, (0, 2048), int),
+        },
+    ),
 }
 REACTION_MODELS = [name for name, spec in MODELS.items() if spec.feature_set]
-BUILT = (PKA, "gp", "fc")
+BUILT = (PKA, "gp", "fc", REDOX)
 
 
 def model_spec(model: str) -> ModelSpec:
@@ -73,7 +85,9 @@ def with_defaults(model: str, given: Mapping[str, Any]) -> dict[str, Any]:
         try:
             values[name] = value if value is None else kind(value)
             valid = (
-                values[name] in allowed if kind is str else value is None or allowed[0] <= values[name] <= allowed[1]
+                (values[name] in allowed or not allowed)
+                if kind is str
+                else value is None or allowed[0] <= values[name] <= allowed[1]
             )
         except ValueError:
             valid = False

@@ -38,7 +38,8 @@ def read_reactions(connection: Connection, reaction_ids: Collection[int]) -> dic
 
 def reaction_ids_of(connection: Connection, source_ids: list[int]) -> list[int]:
     query = """SELECT reaction_id FROM reaction_records WHERE source_id = ANY(%(ids)s)
-               UNION SELECT reaction_id FROM observation_records WHERE source_id = ANY(%(ids)s) ORDER BY 1"""
+               UNION SELECT reaction_id FROM observation_records WHERE source_id = ANY(%(ids)s)
+               UNION SELECT reaction_id FROM redox_pairs WHERE source_id = ANY(%(ids)s) ORDER BY 1"""
     return [row[0] for row in connection.execute(query, {"ids": source_ids})]
 
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from gibbsdb.errors import GibbsdbError
 from gibbsdb.store import connection as connections
+from gibbsdb.store.groups import index_groups
 
 if TYPE_CHECKING:
     from alembic.config import Config
@@ -38,3 +39,5 @@ def migrate(url: str | None = None) -> None:
         connections.lock_for_writing(transaction.connection.driver_connection)  # type: ignore[arg-type]
         command.upgrade(alembic_config(connection=transaction), "head")
     engine.dispose()
+    with connections.connect(url) as connection:
+        index_groups(connection)

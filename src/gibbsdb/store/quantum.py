@@ -6,7 +6,7 @@ from psycopg.types.json import Jsonb
 
 from gibbsdb.chem.mopac import Calculation, Settings
 from gibbsdb.chem.reactions import Reactant
-from gibbsdb.store.connection import Connection, next_id, writing
+from gibbsdb.store.connection import Connection, next_id, scalar, writing
 from gibbsdb.store.resolver import REACTANT_COLUMNS
 
 
@@ -59,3 +59,21 @@ def small_metabolites(connection: Connection) -> list[Reactant]:
             ORDER BY energy_key, key COLLATE "C" """
     )
     return [Reactant(*row) for row in rows]
+
+
+def count_computed(connection: Connection) -> int:
+    """Results are only ever added, so their number says which there are."""
+    return scalar(connection, "SELECT count(*) FROM qc_energies WHERE source_id IS NULL AND failure IS NULL")
+
+
+def network_compounds(connection: Connection, pattern: str | None, limit: int | None) -> list[int]:
+    """In an order that is random, and the same every time."""
+    rows = connection.execute(
+        """SELECT compound_id FROM compounds WHERE compound_id IN (
+               SELECT unnest(ARRAY[oxidized_id, reduced_id]) FROM redox_pairs JOIN sources USING (source_id)
+               WHERE active AND (%(pattern)s::text IS NULL
+                   OR oxidized_id IN (SELECT * FROM compounds_matching(%(pattern)s)))
+           ) ORDER BY md5(key) LIMIT %(limit)s""",
+        {"pattern": pattern, "limit": limit},
+    )
+    return [row[0] for row in rows]

@@ -65,7 +65,16 @@ def store_reactions(connection: Connection, source_id: int, release: Release) ->
     reactants |= insert_compounds(connection, (r for r in reactants.values() if r.compound_id is None))
     labels = _labels(connection, reactants.values())
     ids = _insert_reactions(connection, accepted, reactants, labels)
-    _write_records(connection, source_id, accepted, ids, labels)
+    _write_records(connection, source_id, [item for item in accepted if not item.record.redox], ids, labels)
+    origins = {ids[item.key]: origin for item in reversed(accepted) if (origin := item.record.redox)}
+    stored = {token: reactants.get(found.key) for token, found in meanings.items() if isinstance(found, Reactant)}
+    compound_ids = {token: reactant.compound_id for token, reactant in stored.items() if reactant}
+    copy_rows(
+        connection,
+        "redox_pairs",
+        "reaction_id source_id oxidized_id reduced_id seed_id category rule",
+        ((key, source_id, *map(compound_ids.get, origin[:3]), *origin[3:]) for key, origin in sorted(origins.items())),
+    )
     return rejections
 
 

@@ -79,6 +79,14 @@ class Measurement:
     unusable: str | None = None
 
 
+class RedoxOrigin(NamedTuple):
+    oxidized: str  # compound tokens
+    reduced: str
+    seed: str
+    category: str
+    rule: str
+
+
 @dataclass(slots=True)
 class ReactionRecord:
     place: str
@@ -90,6 +98,7 @@ class ReactionRecord:
     name: str | None = None
     ec: str | None = None
     measurement: Measurement | None = None
+    redox: RedoxOrigin | None = None
 
 
 class ChemicalReference(NamedTuple):

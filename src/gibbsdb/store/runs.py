@@ -13,6 +13,8 @@ from gibbsdb.errors import GibbsdbError
 from gibbsdb.store.connection import Connection, copy_rows, next_id, scalar, writing
 
 MANUAL = "promoted by hand"
+PREDICTION_RECORDS = ("prediction_records", "run_id reaction_id dg_prime_kj_mol sd_kj_mol electrons status detail")
+REDOX_RECORDS = ("redox_records", "run_id reaction_id e_prime_m_mv sd_mv baseline")
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,10 @@ def find_fit(connection: Connection, checksum: str) -> int | None:
     return scalar(connection, "SELECT fit_id FROM fits WHERE checksum = %s", [checksum])
 
 
+def read_summary(connection: Connection, fit_id: int) -> dict[str, Any]:
+    return scalar(connection, "SELECT summary FROM fits WHERE fit_id = %s", [fit_id])
+
+
 def read_arrays(connection: Connection, fit_id: int) -> dict[str, np.ndarray]:
     rows = connection.execute("SELECT name, data FROM fit_arrays WHERE fit_id = %s", [fit_id], binary=True)
     return {name: np.load(io.BytesIO(data), allow_pickle=False) for name, data in rows}
@@ -85,7 +91,11 @@ def _write_fit(connection: Connection, fit: NewFit) -> int:
 
 
 def write_run(
-    connection: Connection, run: dict[str, Any], fit: NewFit | int, predictions: Iterable[Sequence[Any]]
+    connection: Connection,
+    run: dict[str, Any],
+    fit: NewFit | int,
+    predictions: Iterable[Sequence[Any]],
+    table: tuple[str, str] = PREDICTION_RECORDS,
 ) -> int:
     """Store and seal a run in one transaction. `run` has the fields of Run but for its own id and its fit's."""
     with writing(connection):
@@ -95,8 +105,7 @@ def write_run(
         run_id = next_id(connection, "runs", "run_id")
         copy_rows(
             connection,
-            "prediction_records",
-            "run_id reaction_id dg_prime_kj_mol sd_kj_mol electrons status detail",
+            *table,
             ((run_id, *row) for row in predictions),
         )
         values = run | {"run_id": run_id, "fit_id": fit_id}
@@ -111,7 +120,7 @@ def write_run(
         )
         if isinstance(fit, NewFit):
             add_scores(connection, run_id, fit.scores)
-        connection.execute("ANALYZE prediction_records, runs")
+        connection.execute(f"ANALYZE {table[0]}, runs")
     return run_id
 
 
@@ -151,12 +160,10 @@ def passed_over(connection: Connection, run_id: int) -> bool:
     return bool(scalar(connection, query, [run_id, MANUAL]))
 
 
-def kegg_range_counts(connection: Connection, run: Run) -> tuple[int, int, int]:
-    """KEGG's whole, balanced reactions that are in the run's range, out of it, and not covered."""
-    rows = connection.execute(
-        """SELECT status, count(*) FROM prediction_records JOIN reaction_records USING (reaction_id)
-           WHERE run_id = %s AND source_id = ANY(%s) AND namespace = 'kegg' GROUP BY 1""",
+def kegg_statuses(connection: Connection, run: Run) -> list[tuple[int, str]]:
+    """The stored reaction and the status of each of KEGG's reactions."""
+    return connection.execute(
+        """SELECT reaction_id, status FROM prediction_records JOIN reaction_records USING (reaction_id)
+           WHERE run_id = %s AND source_id = ANY(%s) AND namespace = 'kegg'""",
         [run.run_id, run.source_ids],
-    )
-    counts = dict(rows.fetchall())
-    return counts.get("ok", 0), counts.get("extrapolated", 0), counts.get("unsupported", 0)
+    ).fetchall()

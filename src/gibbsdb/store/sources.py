@@ -6,9 +6,11 @@ from typing import NamedTuple
 from gibbsdb.errors import GibbsdbError
 from gibbsdb.store.compounds import store_compounds
 from gibbsdb.store.connection import Connection, copy_rows, next_id, scalar, writing
+from gibbsdb.store.groups import index_groups
 from gibbsdb.store.reactions import store_reactions
 from gibbsdb.store.records import Provenance, Rejection, Release
 
+NETWORK = "network"
 _MAX_REJECTED_TEXT = 2000
 _SHOWN_REJECTIONS = 5
 _WORTH_ANALYSING = 5000
@@ -68,7 +70,8 @@ def load(connection: Connection, provenance: Provenance, release: Release) -> Su
                 connection.execute("ANALYZE compounds (compound_id, key, energy_key), compound_xrefs, compound_names")
         if release.reactions:
             rejections += store_reactions(connection, source_id, release)
-            connection.execute("ANALYZE reactions, participants, reaction_records, observation_records")
+            connection.execute("ANALYZE reactions, participants, reaction_records, observation_records, redox_pairs")
+        index_groups(connection)
         rejections.sort(key=lambda rejection: (len(rejection.place), rejection.place))
         stored = len(release) - len(rejections)
         if not stored:

@@ -93,6 +93,13 @@ def upgrade() -> None:
         comment="Fitted models.",
     )
     op.create_table(
+        "functional_groups",
+        sa.Column("name", sa.Text(), nullable=False, comment="A name that search takes in the place of a pattern."),
+        sa.Column("smarts", sa.Text(), nullable=False, comment="Its pattern."),
+        sa.PrimaryKeyConstraint("name"),
+        comment="Common groups by name.",
+    )
+    op.create_table(
         "qc_methods",
         sa.Column("method", sa.Text(), nullable=False, comment="The model chemistry."),
         sa.Column("settings", postgresql.JSONB(), nullable=False, comment="Everything that decides the result."),
@@ -204,6 +211,23 @@ def upgrade() -> None:
         comment="Proton and Mg²⁺ constants as each source gives them. pkas shows those in use.",
     )
     op.create_index(op.f("binding_constants_compound_id_idx"), "binding_constants", ["compound_id"])
+    op.create_table(
+        "compound_groups",
+        sa.Column(
+            "name",
+            sa.Text(),
+            nullable=False,
+            comment="The functional group; every indexed compound has the group molecule.",
+        ),
+        sa.Column("compound_id", sa.Integer(), nullable=False, comment="The compound."),
+        sa.Column("groups", sa.Integer(), nullable=False, comment="How many the compound has."),
+        sa.ForeignKeyConstraint(
+            ["compound_id"],
+            ["compounds.compound_id"],
+        ),
+        sa.PrimaryKeyConstraint("name", "compound_id"),
+        comment="The named groups of the compounds that take part in stored reactions.",
+    )
     op.create_table(
         "compound_names",
         sa.Column("name", sa.Text(), nullable=False, comment="A name of the compound."),
@@ -384,10 +408,7 @@ def upgrade() -> None:
             comment="The source's own computed estimates of E′m in mV, by method.",
         ),
         sa.Column(
-            "derived",
-            sa.Boolean(),
-            nullable=False,
-            comment="True if its source computed it from measurements that other sources hold.",
+            "unusable", sa.Text(), nullable=True, comment="Why no model of reaction energies can ever train on it."
         ),
         sa.CheckConstraint("kind IN ('equilibrium', 'formation', 'potential')", name=op.f("observation_records_kind")),
         sa.ForeignKeyConstraint(
@@ -495,6 +516,47 @@ def upgrade() -> None:
     )
     op.create_index(op.f("reaction_records_accession_idx"), "reaction_records", ["accession"])
     op.create_index(op.f("reaction_records_reaction_id_idx"), "reaction_records", ["reaction_id"])
+    op.create_table(
+        "redox_pairs",
+        sa.Column("reaction_id", sa.Integer(), nullable=False, comment="The stored reaction."),
+        sa.Column(
+            "source_id", sa.Integer(), nullable=False, comment="The release of a source that this row came from."
+        ),
+        sa.Column("oxidized_id", sa.Integer(), nullable=False, comment="The aldehyde or ketone."),
+        sa.Column("reduced_id", sa.Integer(), nullable=False, comment="The alcohol or amine."),
+        sa.Column("category", sa.Text(), nullable=False, comment="alcohol or amine."),
+        sa.Column(
+            "seed_id",
+            sa.Integer(),
+            nullable=False,
+            comment="The seed that first led to this reaction, without its stereochemistry.",
+        ),
+        sa.Column("rule", sa.Text(), nullable=False, comment="Whether reduction or oxidation of the seed led to it."),
+        sa.CheckConstraint("category IN ('alcohol', 'amine')", name=op.f("redox_pairs_category")),
+        sa.ForeignKeyConstraint(
+            ["oxidized_id"],
+            ["compounds.compound_id"],
+        ),
+        sa.ForeignKeyConstraint(
+            ["reaction_id"],
+            ["reactions.reaction_id"],
+        ),
+        sa.ForeignKeyConstraint(
+            ["reduced_id"],
+            ["compounds.compound_id"],
+        ),
+        sa.ForeignKeyConstraint(
+            ["seed_id"],
+            ["compounds.compound_id"],
+        ),
+        sa.ForeignKeyConstraint(
+            ["source_id"],
+            ["sources.source_id"],
+        ),
+        sa.PrimaryKeyConstraint("reaction_id", "source_id"),
+        comment="The reactions of each expansion.",
+    )
+    op.create_index(op.f("redox_pairs_oxidized_id_idx"), "redox_pairs", ["oxidized_id"])
     op.create_table(
         "rejections",
         sa.Column(
@@ -672,6 +734,26 @@ def upgrade() -> None:
         comment="Which run answers for each model. A rollback is one more row.",
     )
     op.create_index(op.f("promotions_model_promotion_id_idx"), "promotions", ["model", "promotion_id"])
+    op.create_table(
+        "redox_records",
+        sa.Column("run_id", sa.Integer(), nullable=False, comment="The run."),
+        sa.Column("reaction_id", sa.Integer(), nullable=False, comment="The stored reaction."),
+        sa.Column(
+            "e_prime_m_mv",
+            sa.Double(),
+            nullable=False,
+            comment="Reduction potential E′m in mV: pH 7, ionic strength 0.25 M, solutes at 1 mM.",
+        ),
+        sa.Column("sd_mv", sa.Double(), nullable=False, comment="Its standard deviation in mV."),
+        sa.Column("baseline", sa.Text(), nullable=False, comment="The estimate that was calibrated: gp, gp+pm7, …"),
+        sa.ForeignKeyConstraint(
+            ["reaction_id"],
+            ["reactions.reaction_id"],
+        ),
+        sa.ForeignKeyConstraint(["run_id"], ["runs.run_id"], initially="DEFERRED", deferrable=True),
+        sa.PrimaryKeyConstraint("run_id", "reaction_id"),
+        comment="Each redox run's answers. See redox_potentials.",
+    )
     op.create_table(
         "run_statistics",
         sa.Column("run_id", sa.Integer(), nullable=False, comment="The run."),

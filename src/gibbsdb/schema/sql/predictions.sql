@@ -34,6 +34,15 @@ COMMENT ON VIEW source_predictions IS
     'A prediction or a reason for every reaction id, in the direction and scale that its source wrote.';
 COMMENT ON COLUMN source_predictions.reaction IS 'The equation in the direction and scale that its source wrote.';
 
+CREATE OR REPLACE VIEW redox_potentials AS
+SELECT r.reaction_id, p.oxidized_id, p.reduced_id, p.category, r.e_prime_m_mv, r.sd_mv, runs.model, r.run_id,
+       r.baseline, p.seed_id, p.rule
+FROM runs JOIN redox_records r USING (run_id) JOIN redox_pairs p USING (reaction_id)
+WHERE run_id = (SELECT run_id FROM promoted_runs WHERE model = 'redox') AND p.source_id = ANY (runs.source_ids)
+  AND NOT EXISTS (SELECT FROM redox_pairs earlier WHERE earlier.reaction_id = p.reaction_id
+                  AND earlier.source_id < p.source_id AND earlier.source_id = ANY (runs.source_ids));
+COMMENT ON VIEW redox_potentials IS 'The reduction potential of each reaction of the network, from the promoted run.';
+
 CREATE OR REPLACE VIEW pkas AS
 WITH used AS NOT MATERIALIZED (
     SELECT * FROM species WHERE species_set_id = (

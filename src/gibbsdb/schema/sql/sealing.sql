@@ -25,13 +25,14 @@ DECLARE
 BEGIN
     FOR item IN SELECT * FROM (VALUES
         ('prediction_records', 'runs', 'run_id'),
+        ('redox_records', 'runs', 'run_id'),
         ('species', 'species_sets', 'species_set_id'),
         ('fit_arrays', 'fits', 'fit_id'),
         ('fit_features', 'fits', 'fit_id'),
         ('runs', NULL, NULL), ('species_sets', NULL, NULL), ('fits', NULL, NULL),
         ('scores', NULL, NULL), ('comparisons', NULL, NULL), ('run_statistics', NULL, NULL), ('promotions', NULL, NULL),
         -- What sealed runs were computed from.
-        ('reactions', NULL, NULL), ('participants', NULL, NULL),
+        ('reactions', NULL, NULL), ('redox_pairs', NULL, NULL), ('participants', NULL, NULL),
         ('observation_records', NULL, NULL), ('fingerprints', NULL, NULL)
     ) AS guarded (name, parent, key) LOOP
         EXECUTE format('CREATE OR REPLACE TRIGGER sealed BEFORE UPDATE OR DELETE OR TRUNCATE ON %I

@@ -1,13 +1,17 @@
 -- Substructure search over reactions.
 
-CREATE OR REPLACE FUNCTION search_pattern(smarts text) RETURNS qmol LANGUAGE plpgsql STABLE STRICT AS $$
+CREATE OR REPLACE FUNCTION named_group(pattern text) RETURNS text LANGUAGE sql STABLE STRICT AS $$
+    SELECT name FROM functional_groups WHERE name = translate(lower(btrim(pattern)), '_-', '  ') OR smarts = pattern
+$$;
+COMMENT ON FUNCTION named_group IS 'The functional group that a name or a pattern stands for, if any.';
+
+CREATE OR REPLACE FUNCTION search_smarts(smarts text) RETURNS text LANGUAGE plpgsql STABLE STRICT AS $$
 DECLARE
-    pattern text := btrim(smarts);
+    pattern text := coalesce((SELECT g.smarts FROM functional_groups g WHERE g.name = named_group(search_smarts.smarts)), btrim(smarts));
     -- A SMARTS has one of these signs; a pasted SMILES has none.
     pasted boolean := pattern !~ '[*~,;&!$]|\[[^\]]*#';
     atoms text[] := ARRAY(SELECT (regexp_matches(left(pattern, 1000), '\[[^][]*\]|Cl|Br|[A-Za-z*]', 'g'))[1]);
     fault text;
-    wanted qmol;
 BEGIN
     -- The cartridge cannot be interrupted inside one match, so what could take long is refused first.
     fault := CASE
@@ -31,19 +35,23 @@ BEGIN
         IF pasted THEN  -- whichever ring nitrogen holds the hydrogen in the stored tautomer
             pattern := replace(pattern, '[nH]', 'n');
         END IF;
-        wanted := qmol_from_smarts(pattern::cstring);
-        fault := CASE WHEN wanted IS NULL THEN 'is not a valid SMARTS or SMILES' END;
+        fault := CASE WHEN qmol_from_smarts(pattern::cstring) IS NULL
+                      THEN 'is not a SMARTS, a SMILES or a name in functional_groups' END;
     END IF;
     IF fault IS NOT NULL THEN
         RAISE EXCEPTION 'the pattern % %', quote_literal(left(smarts, 60)), fault
             USING ERRCODE = 'invalid_parameter_value';
     END IF;
-    RETURN wanted;
+    RETURN pattern;
 END $$;
+COMMENT ON FUNCTION search_smarts IS 'The SMARTS that a search runs for a pattern, if it is within the limits.';
+
+CREATE OR REPLACE FUNCTION search_pattern(smarts text) RETURNS qmol LANGUAGE sql STABLE STRICT
+RETURN qmol_from_smarts(search_smarts(smarts)::cstring);
 COMMENT ON FUNCTION search_pattern IS 'A SMARTS or SMILES as a query for compounds.mol, within the limits.';
 
 CREATE OR REPLACE FUNCTION compounds_matching(smarts text) RETURNS TABLE (compound_id integer)
-LANGUAGE plpgsql STABLE STRICT SET client_min_messages = error SET plan_cache_mode = force_custom_plan AS $$
+LANGUAGE plpgsql STABLE STRICT ROWS 20000 SET client_min_messages = error SET plan_cache_mode = force_custom_plan AS $$
 DECLARE
     wanted qmol := search_pattern(smarts);
 BEGIN
@@ -52,23 +60,38 @@ END $$;
 COMMENT ON FUNCTION compounds_matching IS 'Compounds that contain the pattern.';
 
 CREATE OR REPLACE FUNCTION reactions_matching(smarts text) RETURNS TABLE (reaction_id integer)
-LANGUAGE sql STABLE STRICT AS $$
-    SELECT DISTINCT p.reaction_id FROM compounds_matching(smarts) JOIN participants p USING (compound_id)
-$$;
-COMMENT ON FUNCTION reactions_matching IS 'Reactions with a participant that contains the pattern.';
-
-CREATE OR REPLACE FUNCTION group_changes(smarts text) RETURNS TABLE (reaction_id integer, change float8)
-LANGUAGE plpgsql STABLE STRICT SET client_min_messages = error SET plan_cache_mode = force_custom_plan AS $$
+LANGUAGE plpgsql STABLE STRICT ROWS 20000 SET plan_cache_mode = force_custom_plan AS $$
 DECLARE
+    named text := named_group(smarts);
+BEGIN
+    IF named IS NULL THEN
+        RETURN QUERY SELECT DISTINCT p.reaction_id FROM compounds_matching(smarts) JOIN participants p USING (compound_id);
+    ELSE
+        RETURN QUERY SELECT DISTINCT p.reaction_id FROM compound_groups g JOIN participants p USING (compound_id)
+                     WHERE g.name = named;
+    END IF;
+END $$;
+COMMENT ON FUNCTION reactions_matching IS 'Reactions with a participant that contains the pattern or named group.';
+
+CREATE OR REPLACE FUNCTION group_counts(smarts text) RETURNS TABLE (compound_id integer, groups integer)
+LANGUAGE plpgsql STABLE STRICT ROWS 20000 SET client_min_messages = error SET plan_cache_mode = force_custom_plan AS $$
+DECLARE
+    named text := named_group(smarts);
     wanted qmol := search_pattern(smarts);
 BEGIN
-    RETURN QUERY
-    WITH counted AS MATERIALIZED (
-        SELECT c.compound_id, substruct_count(c.mol, wanted, true) AS groups FROM compounds c WHERE c.mol @> wanted
-    )
-    SELECT p.reaction_id, sum(p.coefficient * groups) FROM counted JOIN participants p USING (compound_id)
-    GROUP BY p.reaction_id HAVING sum(p.coefficient * groups) <> 0;
+    IF named IS NULL THEN
+        RETURN QUERY SELECT c.compound_id, substruct_count(c.mol, wanted, true) FROM compounds c WHERE c.mol @> wanted;
+    ELSE
+        RETURN QUERY SELECT g.compound_id, g.groups FROM compound_groups g WHERE g.name = named;
+    END IF;
 END $$;
+COMMENT ON FUNCTION group_counts IS 'How often each participant of a stored reaction contains the pattern.';
+
+CREATE OR REPLACE FUNCTION group_changes(smarts text) RETURNS TABLE (reaction_id integer, change float8)
+LANGUAGE sql STABLE AS $$
+    SELECT p.reaction_id, sum(p.coefficient * groups) FROM group_counts(smarts) JOIN participants p USING (compound_id)
+    GROUP BY p.reaction_id HAVING sum(p.coefficient * groups) <> 0
+$$;
 COMMENT ON FUNCTION group_changes IS 'Net number of a group that each reaction forms, where that is not zero.';
 
 CREATE OR REPLACE FUNCTION reactions_changing(lost text, gained text)

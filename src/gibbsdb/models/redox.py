@@ -1,0 +1,90 @@
+"""Calibration of an estimate of E′m (Jinich et al. 2019): a line, then a Gaussian process on what remains.
+
+The process reads the product-minus-substrate fingerprint. Everything here is in mV.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+
+import numpy as np
+from scipy import linalg, sparse
+
+_ROWS_PER_PASS = 50_000
+
+
+@dataclass(frozen=True)
+class Calibration:
+    line: np.ndarray  # [1 + baselines] intercept, then slopes
+    bits: np.ndarray  # [b] the fingerprint's columns that are read
+    inputs: np.ndarray  # [n, b]
+    dual: np.ndarray  # [n]
+    whitener: np.ndarray  # [n, n]
+    kernel: np.ndarray  # variance, length scale, noise variance
+
+    def arrays(self, prefix: str) -> dict[str, np.ndarray]:
+        return {f"{prefix}/{field.name}": getattr(self, field.name) for field in fields(self)}
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, np.ndarray], prefix: str) -> "Calibration":
+        return cls(*(arrays[f"{prefix}/{field.name}"] for field in fields(cls)))
+
+    def predict(self, baselines: np.ndarray, fingerprints: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
+        """Mean and standard deviation. The noise is counted in, since it is mostly the model's own misfit."""
+        mean, variance = (
+            self.line[0] + baselines @ self.line[1:],
+            np.full(len(baselines), self.kernel[0] + self.kernel[2]),
+        )
+        chosen = fingerprints[:, self.bits]
+        for start in range(0, len(baselines), _ROWS_PER_PASS):
+            part = slice(start, start + _ROWS_PER_PASS)
+            cross = _covariance(chosen[part], self.inputs, self.kernel)
+            mean[part] += cross @ self.dual
+            variance[part] -= np.square(cross @ self.whitener.T).sum(axis=1)
+        return mean, np.sqrt(variance)
+
+
+def _covariance(rows: sparse.csr_array, inputs: np.ndarray, kernel: np.ndarray) -> np.ndarray:
+    squares = rows.power(2).sum(axis=1)[:, None] + np.square(inputs).sum(axis=1) - 2 * (rows @ inputs.T)
+    return kernel[0] * np.exp(-0.5 * np.maximum(squares, 0) / kernel[1] ** 2)
+
+
+def _important_bits(fingerprints: np.ndarray, residuals: np.ndarray, count: int, seed: int) -> np.ndarray:
+    from sklearn.ensemble import GradientBoostingRegressor
+
+    varying = np.flatnonzero(fingerprints.any(axis=0))
+    if not count or count >= len(varying):
+        return np.arange(fingerprints.shape[1])
+    trees = GradientBoostingRegressor(n_estimators=200, subsample=0.8, max_features=0.3, random_state=seed)
+    importance = trees.fit(fingerprints[:, varying], residuals).feature_importances_
+    return np.sort(varying[np.argsort(-importance, kind="stable")[:count]])
+
+
+def fit_calibration(
+    baselines: np.ndarray,
+    fingerprints: sparse.csr_array,
+    measured: np.ndarray,
+    *,
+    bits: int,
+    process: bool = True,
+    seed: int = 0,
+) -> Calibration:
+    """`baselines` is [n, k]; k may be zero. `bits` is how many a boosted tree keeps, or 0 for all."""
+    regressors = np.column_stack([np.ones(len(measured)), baselines])
+    line = np.linalg.lstsq(regressors, measured, rcond=None)[0]
+    residuals = measured - regressors @ line
+    chosen = _important_bits(fingerprints.toarray(), residuals, bits, seed) if process else np.empty(0, int)
+    inputs = fingerprints[:, chosen].toarray()
+    kernel = np.array([0, 1, residuals.var()])
+    if process:
+        from gibbsdb.models.gp_hyperparameters import fit_squared_exponential
+
+        kernel = fit_squared_exponential(inputs[:, inputs.any(axis=0)], residuals)
+    gram = _covariance(sparse.csr_array(inputs), inputs, kernel) + kernel[2] * np.eye(len(measured))
+    whitener = linalg.solve_triangular(linalg.cholesky(gram, lower=True), np.eye(len(measured)), lower=True)
+    return Calibration(line, chosen, inputs, whitener.T @ (whitener @ residuals), whitener, kernel)
+
+
+def leave_one_out(calibration: Calibration, measured: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """As the paper validates: the line, the bits and the kernel are those of all rows."""
+    precision = np.square(calibration.whitener).sum(axis=0)
+    return measured - calibration.dual / precision, precision**-0.5
