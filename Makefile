@@ -12,7 +12,7 @@ run: install
 	WHERE model = 'gp' AND status = 'ok' AND length(reaction) < 70 ORDER BY sd_kj_mol LIMIT 8"
 
 test: lint
-	$(BIN)/pytest
+	$(BIN)/pytest -n 2
 
 lint: install
 	$(BIN)/ruff check

@@ -7,16 +7,19 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import quote
 
 import pytest
+from filelock import FileLock
 from hypothesis import HealthCheck, settings
 
 import gibbsdb
 from gibbsdb.cli.main import main
 from gibbsdb.store import server
-from gibbsdb.store.connection import connect, open_connection
+from gibbsdb.store.connection import connect, open_connection, settings_of
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=60, suppress_health_check=list(HealthCheck)
@@ -29,58 +32,91 @@ GIBBSDB = str(Path(sys.executable).with_name("gibbsdb"))
 _numbers = itertools.count()
 
 
-def administer(statement):
-    with open_connection(server.url("postgres")) as connection:
-        connection.execute(statement)
+class Postgres(NamedTuple):
+    """A server that has the default build in the databases gibbsdb and built, its template."""
+
+    socket: str
+
+    def url(self, database="gibbsdb"):
+        return f"postgresql://gibbsdb@/{database}?host={quote(self.socket)}&port=5432"
+
+    def administer(self, statement):
+        with open_connection(self.url("postgres")) as connection:
+            connection.execute(statement)
+
+    @contextmanager
+    def copy(self, template="built"):
+        name = f"copy_{os.getpid()}_{next(_numbers)}"
+        self.administer(f"CREATE DATABASE {name} TEMPLATE {template} STRATEGY FILE_COPY")
+        yield self.url(name)
+        self.administer(f"DROP DATABASE {name} WITH (FORCE)")
+
+    def keep_as_template(self):
+        self.administer("CREATE DATABASE built TEMPLATE gibbsdb STRATEGY FILE_COPY")
 
 
-def copy_database(template="built"):
-    name = f"copy_{os.getpid()}_{next(_numbers)}"
-    administer(f"CREATE DATABASE {name} TEMPLATE {template} STRATEGY FILE_COPY")
-    return name
+def embedded_postgres():
+    return Postgres(settings_of(server.url())["host"])
 
 
-@pytest.fixture(scope="session")
-def home():
-    """GIBBSDB_TEST_HOME keeps the build between sessions."""
-    kept = os.environ.get("GIBBSDB_TEST_HOME")
-    # Not pytest's own folder: the server's user could not enter it.
-    folder = Path(kept or tempfile.mkdtemp(prefix="gibbsdb-test-"))
-    folder.mkdir(exist_ok=True)
+def reachable_folder():
+    """Not pytest's own folder: the server's user could not enter it."""
+    folder = Path(tempfile.mkdtemp(prefix="gibbsdb-test-"))
     folder.chmod(0o755)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("GIBBSDB_HOME", str(folder))
-        for name in ("GIBBSDB_URL", "PREFECT_API_URL", "PREFECT_HOME", "PREFECT_PROFILE"):
-            patch.delenv(name, raising=False)
-        yield folder
-        if not kept:
-            server.stop()
-            shutil.rmtree(folder)
+    return folder
+
+
+def pytest_configure(config):
+    """GIBBSDB_TEST_HOME keeps the build for the next time. It is also how parallel workers come to share one."""
+    for name in ("GIBBSDB_URL", "GIBBSDB_DASK", "PREFECT_API_URL", "PREFECT_HOME", "PREFECT_PROFILE"):
+        os.environ.pop(name, None)
+    if "GIBBSDB_TEST_HOME" not in os.environ:
+        os.environ["GIBBSDB_TEST_HOME"] = str(reachable_folder())
+        config.add_cleanup(lambda: shutil.rmtree(server.home()))
+        config.add_cleanup(server.stop)
+    os.environ["GIBBSDB_HOME"] = os.environ["GIBBSDB_TEST_HOME"]
+
+
+def run(*arguments, **environment):
+    result = subprocess.run(
+        [GIBBSDB, *map(str, arguments)], capture_output=True, text=True, env=os.environ | environment
+    )
+    assert result.returncode == 0, result.stderr
+    return result
 
 
 @pytest.fixture(scope="session")
-def built(home):
-    build = subprocess.run([GIBBSDB, "build"], capture_output=True, text=True)
-    assert build.returncode == 0, build.stderr
-    administer("DROP DATABASE IF EXISTS built")
-    administer("CREATE DATABASE built TEMPLATE gibbsdb STRATEGY FILE_COPY")
+def built():
+    """The folder with the build's backup, and the log of every address that the build asked for."""
+    folder = server.folder("built")
+    with FileLock(folder / "lock"):
+        if not (folder / "backup").exists():
+            run("build", PYTHONPATH=str(ROOT / "tests" / "watch"), ADDRESS_LOG=str(folder / "addresses"), CI="")
+            embedded_postgres().keep_as_template()
+            run("backup", folder / "backup")
+    return folder
 
 
-@pytest.fixture(scope="session")
-def db(built):
+@pytest.fixture(scope="module")
+def postgres(built):
+    server.start()
+    return embedded_postgres()
+
+
+@pytest.fixture(scope="module")
+def db(postgres):
     """The default build. Tests must not write to it."""
-    with gibbsdb.connect(server.url()) as database:
+    with pytest.MonkeyPatch.context() as patch, gibbsdb.connect(postgres.url()) as database:
+        patch.setenv("GIBBSDB_URL", postgres.url())
         yield database
 
 
 @pytest.fixture
-def scratch(built, monkeypatch):
+def scratch(db, postgres, monkeypatch):
     """A copy of the default build, which GIBBSDB_URL points to."""
-    name = copy_database()
-    monkeypatch.setenv("GIBBSDB_URL", server.url(name))
-    with gibbsdb.connect() as database:
+    with postgres.copy() as url, gibbsdb.connect(url) as database:
+        monkeypatch.setenv("GIBBSDB_URL", url)
         yield database
-    administer(f"DROP DATABASE {name} WITH (FORCE)")
 
 
 @pytest.fixture
@@ -103,10 +139,10 @@ class Outcome(NamedTuple):
 
 
 @pytest.fixture
-def cli(built, capsys, monkeypatch):
+def cli(db, capsys, monkeypatch):
     """Runs a command in this process, which spares each its imports."""
 
-    def run(*arguments):
+    def invoke(*arguments):
         monkeypatch.setattr(sys, "argv", ["gibbsdb", *map(str, arguments)])
         with pytest.raises(SystemExit) as stopped:
             main()
@@ -115,13 +151,15 @@ def cli(built, capsys, monkeypatch):
         code = stopped.value.code
         return Outcome(1, out, f"{err}{code}\n") if isinstance(code, str) else Outcome(code or 0, out, err)
 
-    return run
+    return invoke
 
 
 @pytest.fixture
 def write(tmp_path):
     def write_file(name, text):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_bytes(text if isinstance(text, bytes) else text.encode())
+        os.utime(tmp_path / name, (0, 0))  # the inbox waits for a file to settle
         return tmp_path / name
 
     return write_file
@@ -129,3 +167,16 @@ def write(tmp_path):
 
 def one(database, query):
     return database.sql(query).iloc[0, 0]
+
+
+def measurements(database, sign=1):
+    """A laboratory's file that agrees with what is known; with sign -1, each K′ is inverted."""
+    equations = [
+        "ethanol + NAD = acetaldehyde + NADH",
+        "malate + NAD = oxaloacetate + NADH",
+        "PEP + ADP = pyruvate + ATP",
+        "smiles:CCCCCC(=O)OCC + H2O = smiles:CCCCCC(=O)O + ethanol",
+    ]
+    rows = database.predict(equations, ph=7.4, k_prime=True)
+    lines = [f"{row.reaction},{(1.3 * row.k_prime) ** sign:.4g},7.4,notebook {sign}" for row in rows.itertuples()]
+    return "\n".join(["reaction,k_prime,ph,reference", *lines])

@@ -5,9 +5,6 @@ import subprocess
 import sys
 
 import pytest
-from conftest import GIBBSDB, administer
-
-from gibbsdb.store import server
 
 ATP = "ATP + H2O = ADP + Pi"
 
@@ -102,7 +99,7 @@ def test_qc_runs_mopac_once_and_records_failures(scratch, cli):
 
 
 @pytest.mark.parametrize("model", ["gp", "fc"])
-def test_a_query_imports_no_heavy_library(built, model):
+def test_a_query_imports_no_heavy_library(db, model):
     script = f"""
 import sys, gibbsdb
 rows = gibbsdb.connect().predict("smiles:CCCC(F)C(=O)OC + H2O = smiles:CCCC(F)C(=O)O + methanol", ph=5, model="{model}")
@@ -110,24 +107,21 @@ print(rows.dg_prime_kj_mol.notna().all(), sorted({{"tensorflow", "prefect", "skl
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "True []\n"
 
 
-def test_the_server_restarts_on_demand_even_for_two_commands_at_once(db, cli):
-    assert cli("stop").code == 0
-    assert "stopped" in cli("status").out
-    commands = [subprocess.Popen([GIBBSDB, "predict", ATP], stdout=subprocess.DEVNULL) for _ in range(2)]
-    assert [command.wait() for command in commands] == [0, 0]
-    assert db.predict(ATP).status[0] == "ok"
-    assert cli("url").out.strip() == server.url()
-    assert db.sql("SHOW listen_addresses").iloc[0, 0] == ""
-
-
-def test_other_databases_get_a_clear_message(scratch, connection, cli, monkeypatch, tmp_path):
+def test_other_databases_get_a_clear_message(postgres, scratch, connection, cli, monkeypatch, tmp_path):
     connection.execute("UPDATE alembic_version SET version_num = '9999'")
     assert "upgrade gibbsdb" in cli("runs").err and "upgrade gibbsdb" in cli("build").err
-    administer("DROP DATABASE IF EXISTS blank")
-    administer("CREATE DATABASE blank")
-    monkeypatch.setenv("GIBBSDB_URL", server.url("blank"))
+    monkeypatch.setenv("GIBBSDB_URL", postgres.url("postgres"))
     assert "run: gibbsdb build" in cli("predict", ATP).err
-    for url in (f"postgresql://me:hunter2@/x?host={tmp_path}", "postgres:/me:hunter2@x"):
+    for url in (
+        f"postgresql://me:hunter2@/x?host={tmp_path}",
+        "postgres:/me:hunter2@x",
+        "postgresql://me:a@hunter2@127.0.0.1/x",
+        "postgresql://127.0.0.1:hunter2/a@127.0.0.1/x",
+    ):
         monkeypatch.setenv("GIBBSDB_URL", url)
         outcome = cli("runs")
         assert outcome.code == 1 and "hunter2" not in outcome.err
+
+
+def test_a_build_stays_on_this_machine(built):
+    assert set((built / "addresses").read_text().split()) <= {"127.0.0.1", "localhost"}

@@ -50,10 +50,10 @@ def test_the_transform_against_the_textbook_formula(db):
     assert one(db, query) == pytest.approx(expected, abs=1e-9)
 
 
-def test_thioesters_through_pandas_psql_and_search(db):
+def test_thioesters_through_pandas_psql_and_search(db, postgres):
     rows = pd.read_sql(THIOESTERS, db.engine)
     assert len(rows) > 100 and rows.reaction.str.contains("succinyl-CoA").any()
-    psql = subprocess.run([server.program("psql"), server.url(), "-XAtc", THIOESTERS], capture_output=True, text=True)
+    psql = subprocess.run([server.program("psql"), postgres.url(), "-XAtc", THIOESTERS], capture_output=True, text=True)
     assert sorted(psql.stdout.splitlines()) == sorted(rows.reaction)
     found = db.search("[#6]C(=O)S[#6]", ph=6)
     assert set(found.reaction) == {text for text in rows.reaction if not text.startswith("elements")}

@@ -23,7 +23,7 @@ from gibbsdb.models.linear import leave_one_out, whitener_of
 from gibbsdb.models.pka import macroscopic
 from gibbsdb.models.protocols import fit_model, permutation_p_value
 from gibbsdb.models.training_set import Measured, build_training_set
-from gibbsdb.store import fingerprints, runs, server
+from gibbsdb.store import fingerprints, runs
 from gibbsdb.store.connection import connect
 from gibbsdb.store.resolver import Resolver
 
@@ -89,8 +89,8 @@ def test_the_permutation_test():
 
 
 @pytest.fixture(scope="module")
-def noor(built):
-    with connect(server.url()) as connection:
+def noor(db):
+    with connect() as connection:
         run = runs.read_run(connection, runs.promoted_run_id(connection, "gp"))
         training, _ = training_set(
             connection, run.observation_ids, Speciation.of_set(connection, run.species_set_id), run.parameters

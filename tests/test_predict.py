@@ -49,6 +49,14 @@ def test_atp_hydrolysis(db):
     assert 0.1 < rows.sd_kj_mol[0] < 3
 
 
+def test_well_measured_reactions_are_not_overruled(db):
+    measured = db.sql(
+        """SELECT r.equation, percentile_cont(0.5) WITHIN GROUP (ORDER BY dg_prime_kj_mol / scale) AS dg
+           FROM observations JOIN reactions r USING (reaction_id) GROUP BY 1 HAVING count(*) >= 50"""
+    )
+    assert len(measured) > 10 and (db.predict(measured.equation).dg_prime_kj_mol - measured.dg).abs().max() < 4.5
+
+
 def test_glucose_oxidation_has_not_shrunk(db):
     assert dg(db, "glucose + 6 O2 = 6 CO2 + 6 H2O") == pytest.approx(-2925, abs=25)
 

@@ -7,12 +7,13 @@ import json
 
 import numpy as np
 import pytest
-from conftest import administer, copy_database, one
+from conftest import one
+from test_pathway import RT, independent_driving_force
 
 import gibbsdb
 from gibbsdb.api import building, loading
+from gibbsdb.chem import redox
 from gibbsdb.ingest.registry import PINNED_SOURCES
-from gibbsdb.store import server
 from gibbsdb.store.connection import connect
 
 NEW_ESTER = "smiles:CC(C)(C)CCC(F)C(=O)OCC + H2O = smiles:CC(C)(C)CCC(F)C(=O)O + ethanol"
@@ -20,19 +21,11 @@ FRUCTOSE_AS_KEGG_DRAWS_IT = "smiles:O=P(O)(O)OC1O[C@H](CO)[C@@H](O)[C@H](O)[C@H]
 
 
 @pytest.fixture(scope="module")
-def full_url(built, data):
-    name = copy_database()
-    with connect(server.url(name)) as connection:
+def full(db, postgres, data):
+    with postgres.copy() as url, connect(url) as connection, gibbsdb.connect(url) as database:
         for located in loading.locate_for_build(data, download=False, accept_kegg_terms=False):
             loading.load(connection, located)
-        building.train_models(connection, ["pka", "gp"], {}, None, promote=True)
-    yield server.url(name)
-    administer(f"DROP DATABASE {name} WITH (FORCE)")
-
-
-@pytest.fixture(scope="module")
-def full(full_url):
-    with gibbsdb.connect(full_url) as database:
+        building.train_models(connection, ["pka", "gp", "redox"], {}, None, promote=True)
         yield database
 
 
@@ -71,7 +64,7 @@ def test_noors_three_tables(full):
 def test_kegg(full):
     rows = full.sql("SELECT * FROM source_predictions WHERE namespace = 'kegg' AND model = 'gp'")
     assert len(rows) == 9722
-    assert rows.sd_kj_mol.notna().sum() >= 7400
+    assert rows.status.isin(["ok", "extrapolated"]).sum() >= 7400
     assert rows[rows.sd_kj_mol.isna()].detail.notna().all()
     by_id, prefixed, written = full.predict(["R00200", "kegg:R00200", "ATP + pyruvate = ADP + PEP"]).dg_prime_kj_mol
     assert by_id == prefixed == pytest.approx(written)
@@ -104,3 +97,28 @@ def test_measured_pkas_improve_the_model(db, full):
         for database in (db, full)
     ]
     assert errors[1] < errors[0]
+
+
+def test_redox_trains_on_the_published_80(full):
+    query = "SELECT n, mae FROM evaluations JOIN promoted_runs USING (run_id, model) WHERE model = 'redox'"
+    ((count, error),) = full.sql(query).to_numpy()
+    assert count == 80 and error < 27
+
+
+def test_the_papers_network(full, data):
+    seeds = full.sql("SELECT submitted FROM compound_records JOIN sources USING (source_id) WHERE name = 'redox-seeds'")
+    pairs = redox.expand(sorted(set(filter(None, map(redox.seed_form, seeds.submitted)))), 10**6)
+    assert len(pairs) == pytest.approx(314_998, rel=0.03)
+    assert len({smiles for pair in pairs for smiles in pair[:2]}) == pytest.approx(75_000, rel=0.03)
+
+
+def test_equilibrators_glycolysis_file(db, data):
+    path = data / "samples" / "EMP_glycolysis_full_SBtab.tsv"
+    result = db.pathway(path, file_energies=True)
+    rows = [line.split("\t") for line in path.read_text().splitlines()]
+    equations = {row[0]: row[1] for row in rows if len(row) > 1 and "<=>" in row[1]}
+    constants = {row[1]: float(row[2]) for row in rows if row[0] == "equilibrium constant"}
+    bounds = {row[1]: (float(row[3]), float(row[4])) for row in rows if row[0] == "concentration"}
+    expected = independent_driving_force([(equations[key], -RT * np.log(constants[key])) for key in equations], bounds)
+    assert len(result.reactions) == 12 and result.mdf_kj_mol == pytest.approx(expected, abs=1e-4)
+    assert db.pathway(path).probability_feasible > 0.5

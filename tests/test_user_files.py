@@ -1,11 +1,11 @@
 import random
 
 import pytest
-from conftest import administer, one
+from conftest import one
 from rdkit import Chem
 
 from gibbsdb.ingest.structures import add_structures
-from gibbsdb.store import server, sources
+from gibbsdb.store import sources
 from gibbsdb.store.connection import connect
 from gibbsdb.store.migrate import migrate
 from gibbsdb.store.records import CompoundRecord, Provenance, ReactionRecord, Release
@@ -117,7 +117,7 @@ def test_a_bad_file_names_its_cause_and_changes_nothing(scratch, cli, write, tex
     assert scratch.sql(counts).equals(before)
 
 
-def test_load_order_changes_nothing(built):
+def test_load_order_changes_nothing(postgres):
     drawn = [
         "CC(=O)C(=O)O",
         "CC(=O)C(=O)[O-]",
@@ -131,13 +131,10 @@ def test_load_order_changes_nothing(built):
     reactions = [[(-1, "smiles:[S]"), (1, "smiles:S")], [(2, "smiles:[S]"), (-2, "smiles:[SH-]")]]
     contents = []
     for seed in range(3):
-        administer(f"DROP DATABASE IF EXISTS order_{seed}")
-        administer(f"CREATE DATABASE order_{seed}")
-        migrate(server.url(f"order_{seed}"))
         releases = [add_structures(Release([CompoundRecord("1", text, submitted=text)])) for text in drawn]
         releases += [Release(reactions=[ReactionRecord("1", "", terms)]) for terms in reactions]
         random.Random(seed).shuffle(releases)
-        with connect(server.url(f"order_{seed}")) as connection:
+        with postgres.copy("template0") as url, migrate(url) or connect(url) as connection:
             for at, release in enumerate(releases):
                 sources.load(connection, Provenance(f"part {at}", None, "1", str(at), "", ""), release)
             queries = ("SELECT key, smiles, name FROM compounds ORDER BY 1", "SELECT key, equation FROM reactions")

@@ -5,6 +5,10 @@ class GibbsdbError(Exception):
     """An expected failure. Its message is one line that names the cause."""
 
 
+class Transient(GibbsdbError):
+    """A failure that another try may not meet."""
+
+
 class Refusal(GibbsdbError):
     """Why one compound or equation gets no number. `status` is that of its prediction row."""
 

@@ -234,7 +234,7 @@ def _compartment_terms(
 
 def _match_rows(matches: dict[str, Match]) -> pd.DataFrame:
     rows: list[tuple[Any, ...]] = [
-        (name, "ok", token, found.compound_id, found.name, found.smiles, None)
+        (name, "ok", token, found.compound_id, found.name, found.smiles, found.note)
         if isinstance(found, Reactant)
         else (name, found.status, None, None, None, None, found.detail)
         for name, (found, token, _, _) in matches.items()

@@ -1,14 +1,18 @@
 """Which runs are out of date, and bringing them up to it."""
 
+import logging
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from gibbsdb.api import gate
 from gibbsdb.api.loading import Located, is_loaded
 from gibbsdb.api.plans import Plan, current_plan, plan_run
 from gibbsdb.api.training import train
-from gibbsdb.models.registry import BUILT, MODELS
-from gibbsdb.store import runs
+from gibbsdb.models.registry import BUILT, DEFAULT_MODEL, MODELS, REDOX
+from gibbsdb.store import promotions, runs
 from gibbsdb.store.connection import Connection
+
+log = logging.getLogger(__name__)
 
 
 def models_to_train(connection: Connection) -> list[str]:
@@ -22,14 +26,14 @@ def is_up_to_date(connection: Connection, located: list[Located]) -> bool:
     for model in models_to_train(connection):
         run_id = runs.find_run(connection, current_plan(connection, model).checksum)
         if run_id is None or (
-            run_id != runs.promoted_run_id(connection, model) and not runs.passed_over(connection, run_id)
+            run_id != runs.promoted_run_id(connection, model) and not promotions.passed_over(connection, run_id)
         ):
             return False
     return True
 
 
 def promote_built(connection: Connection, run_ids: list[int]) -> None:
-    runs.promote(connection, [run_id for run_id in run_ids if not runs.passed_over(connection, run_id)], "built")
+    promotions.promote(connection, [key for key in run_ids if not promotions.passed_over(connection, key)], "built")
 
 
 def train_models(
@@ -51,10 +55,20 @@ def train_models(
         made[plan.model] = plan.on(made[plan.base.model]) if plan.base and plan.base.model in made else plan
     run_ids = {model: train(connection, plan) for model, plan in made.items()}
     if promote:
-        runs.promote(connection, run_ids.values(), "trained")
+        _warn_if_worse(connection, run_ids.get(DEFAULT_MODEL))
+        promotions.promote(connection, run_ids.values(), "trained")
     return run_ids
 
 
-def update_models(connection: Connection, models: Sequence[str]) -> None:
-    """Bring these models up to the sources, with the parameters that they have."""
-    promote_built(connection, [train(connection, current_plan(connection, model)) for model in models])
+def _warn_if_worse(connection: Connection, run_id: int | None) -> None:
+    current = runs.promoted_run_id(connection, DEFAULT_MODEL)
+    if run_id and current:
+        verdict = gate.judge(connection, runs.read_run(connection, run_id), runs.read_run(connection, current))
+        if not verdict.passed:
+            log.warning("A schedule would hold run %d back: %s. To undo: gibbsdb rollback", run_id, verdict.reason)
+
+
+def update_network_models(connection: Connection) -> None:
+    """Through the gate, since whoever adds to the network has not asked for a new fit."""
+    run_ids = [train(connection, current_plan(connection, model)) for model in (DEFAULT_MODEL, REDOX)]
+    gate.promote_unless_worse(connection, run_ids)

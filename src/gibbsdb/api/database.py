@@ -255,6 +255,14 @@ class Database:
         with self._predictor(None, None) as predictor:
             return predictor.speciation.major_species(predictor.compounds(_texts(compounds)), ph)
 
+    def diff(self, before: int, after: int, *, min_change: float = 0) -> pd.DataFrame:
+        """The stored reactions whose answer differs between two runs, those whose direction `flipped` first."""
+        from gibbsdb.api.versions import diff
+
+        with self._lock:
+            self._session.refresh()
+            return diff(self._session.connection, before, after, min_change)
+
     def sql(self, query: str) -> pd.DataFrame:
         """The rows of one statement, run in a read-only transaction."""
         with self._lock:

@@ -48,7 +48,7 @@ class Drawing:
             pictures = [molecule_svg(parent_mol(text)) if isinstance(text, str) else "" for text in rows["smiles"]]
         header = "".join(f"<th>{html.escape(str(title))}</th>" for title in ("structure", *rows.columns))
         body = "".join(
-            f"<tr><td style='white-space:nowrap'>{picture}</td>{''.join(f'<td>{_cell(cell)}</td>' for cell in row)}</tr>"
+            f"<tr><td style='white-space:nowrap'>{picture}</td><td>{'</td><td>'.join(map(_cell, row))}</td></tr>"
             for picture, row in zip(pictures, rows.itertuples(index=False), strict=True)
         )
         self.html = f"<table><tr>{header}</tr>{body}</table>"

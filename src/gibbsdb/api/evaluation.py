@@ -21,7 +21,7 @@ from gibbsdb.models.linear import Held
 from gibbsdb.models.registry import DEFAULT_MODEL, PKA, REACTION_MODELS, REDOX, SHARED
 from gibbsdb.models.scores import bootstrap_interval
 from gibbsdb.models.training_set import TrainingSet
-from gibbsdb.store import catalogue, runs
+from gibbsdb.store import catalogue, promotions, runs
 from gibbsdb.store.connection import Connection
 
 log = logging.getLogger(__name__)
@@ -47,7 +47,7 @@ def runs_to_evaluate(connection: Connection, models: Sequence[str]) -> list[runs
             run_id = train(
                 connection, plan_run(connection, model, {name: like[name] for name in SHARED if name in like})
             )
-            runs.promote(connection, [run_id], "trained for an evaluation")
+            promotions.promote(connection, [run_id], "trained for an evaluation")
         found.append(runs.read_run(connection, run_id))
     return found
 

@@ -1,6 +1,7 @@
 """Matches a model's metabolites to compounds, and checks each match against the model's own formula."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     import cobra
 
 _PLACEHOLDERS = {R_GROUP, "X", "Z"}
+_MAJORITY = 3  # namespaces that must agree, for each one that names another compound
 
 
 class Match(NamedTuple):
@@ -69,13 +71,27 @@ def _choose(
         return Refusal(
             "ambiguous", f"{metabolite.id} is {own} in the model, but {token} is {formula} with charge {found.charge}"
         ), None
-    (token, found), *others = fitting.items()
-    for other_token, other in others:
-        if other.energy_key != found.energy_key and not _compatible(found.smiles, other.smiles):
-            return Refusal(
-                "ambiguous", f"{metabolite.id} is {found.name} by {token}, but {other.name} by {other_token}"
-            ), None
-    return found, token
+    # Annotations list isotopes, tautomers and stereoisomers side by side, so a namespace objects only if none fits.
+    token, found = next(iter(fitting.items()))
+    agreeing = {_namespace(other_token) for other_token, other in fitting.items() if _same(found, other)}
+    objecting = {
+        _namespace(other_token): other_token for other_token in fitting if _namespace(other_token) not in agreeing
+    }
+    if not objecting:
+        return found, token
+    other_token = next(iter(objecting.values()))
+    conflict = f"{metabolite.id} is {found.name} by {token}, but {fitting[other_token].name} by {other_token}"
+    if len(agreeing) < _MAJORITY * len(objecting):
+        return Refusal("ambiguous", conflict), None
+    return replace(found, note=f"{conflict}; {len(agreeing)} namespaces outvote {len(objecting)}"), token
+
+
+def _namespace(token: str) -> str:
+    return token.partition(":")[0] if ":" in token else "inchikey"
+
+
+def _same(one: Reactant, other: Reactant) -> bool:
+    return one.energy_key == other.energy_key or _compatible(one.smiles, other.smiles)
 
 
 def _fits(found: Reactant, elements: dict[str, int], neutral: int | None) -> bool:

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from gibbsdb.api.predictor import Predictor
 from gibbsdb.api.redox_data import RedoxData
-from gibbsdb.chem.mopac import Settings, calculate
+from gibbsdb.chem.mopac import Settings
 from gibbsdb.chem.reactions import Reactant
 from gibbsdb.errors import GibbsdbError
 from gibbsdb.parallel import progress_bar, worker_pool
-from gibbsdb.store import quantum, server
+from gibbsdb.store import quantum
 from gibbsdb.store.connection import Connection
 from gibbsdb.store.resolver import read_reactants
 
@@ -23,13 +23,14 @@ class Job(NamedTuple):
     smiles: str  # of the species to compute
 
 
-def work_through(connection: Connection, jobs: Sequence[Job], settings: Settings, *, retry: bool = False) -> None:
+def work_through(connection: Connection, jobs: Sequence[Job], settings: Settings, *, retry: bool = False) -> int:
+    """Returns how many calculations were run."""
     method = quantum.register_method(connection, settings)
     done = quantum.attempted(connection, method, failures_too=not retry)
     waiting = {job.smiles: job for job in jobs if job.smiles not in done}
     log.info("%s: %d to compute", method, len(waiting))
-    executable = server.program("mopac")
-    futures = {worker_pool().submit(calculate, smiles, executable, settings): job for smiles, job in waiting.items()}
+    workers = worker_pool()
+    futures = {workers.submit(quantum.run_mopac, smiles, settings): job for smiles, job in waiting.items()}
     failed, cpu_s = 0, 0.0
     try:
         with progress_bar(len(futures), method) as progress:
@@ -43,6 +44,7 @@ def work_through(connection: Connection, jobs: Sequence[Job], settings: Settings
             future.cancel()
     already = len({job.smiles for job in jobs}) - len(waiting)
     log.info("%d computed, %d failed, %d already done; %.0f CPU s", len(waiting) - failed, failed, already, cpu_s)
+    return len(waiting)
 
 
 def redox_compounds(
@@ -58,16 +60,22 @@ def redox_compounds(
 
 def compute_at_ph_0(
     connection: Connection, predictor: Predictor, compounds: Sequence[Reactant], settings: Settings, *, retry: bool
-) -> None:
+) -> int:
     if unusable := next((one for one in compounds if not (one.compound_id and one.smiles)), None):
         raise GibbsdbError(f"{unusable.name} is not a stored compound with a structure")
     forms = predictor.speciation.major_species(compounds, 0)
-    work_through(
-        connection,
-        [Job(one.compound_id or 0, form) for one, form in zip(compounds, forms, strict=True)],
-        settings,
-        retry=retry,
-    )
+    jobs = [Job(one.compound_id or 0, form) for one, form in zip(compounds, forms, strict=True)]
+    return work_through(connection, jobs, settings, retry=retry)
+
+
+def compute_next(connection: Connection, predictor: Predictor, count: int) -> int:
+    """The next part of the network, pair by pair, so that each batch improves some potentials."""
+    settings = Settings()
+    waiting = read_reactants(connection, quantum.waiting_compounds(connection, settings.name, count))
+    if not waiting:
+        return 0
+    compounds = [*redox_compounds(connection, predictor, None, 0), *waiting.values()]
+    return compute_at_ph_0(connection, predictor, compounds, settings, retry=False)
 
 
 def compute_prior(connection: Connection, settings: Settings, *, retry: bool) -> list[tuple[str, str, float]]:

@@ -19,7 +19,8 @@ from gibbsdb.store.connection import Connection, scalar
 _ROWS = """SELECT reaction_id, reaction, dg_prime_kj_mol, sd_kj_mol, e_prime_mv, status, detail, model, run_id
            FROM prediction_history JOIN reactions USING (reaction_id)
            WHERE run_id = %s AND reaction_id = ANY(%b::int[]) AND kind = 'reaction' ORDER BY reaction_id"""
-_SHIFTED = """SELECT p.dg_prime_kj_mol, p.e_prime_mv FROM unnest(%b::int[]) WITH ORDINALITY AS wanted (reaction_id, place),
+_SHIFTED = """SELECT p.dg_prime_kj_mol, p.e_prime_mv
+              FROM unnest(%b::int[]) WITH ORDINALITY AS wanted (reaction_id, place),
               dg_prime(wanted.reaction_id, %s, %s, %s, %s, run => %s) p ORDER BY place"""
 
 
@@ -163,6 +164,7 @@ def _similar(connection: Connection, compound: Reactant, threshold: float) -> pd
         return read_frame(
             connection,
             """SELECT reaction_id, max(tanimoto_sml(fp, morganbv_fp(%(smiles)s::mol))) AS similarity
-               FROM compounds JOIN participants USING (compound_id) WHERE fp %% morganbv_fp(%(smiles)s::mol) GROUP BY 1""",
+               FROM compounds JOIN participants USING (compound_id)
+               WHERE fp %% morganbv_fp(%(smiles)s::mol) GROUP BY 1""",
             {"smiles": _drawn(compound)},
         )

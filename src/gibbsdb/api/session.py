@@ -8,10 +8,10 @@ from gibbsdb.api.predictor import Predictor
 from gibbsdb.errors import GibbsdbError
 from gibbsdb.models.registry import DEFAULT_MODEL, model_spec
 from gibbsdb.store.connection import connect
-from gibbsdb.store.runs import read_run
+from gibbsdb.store.runs import read_live_run
 
 _MAX_PREDICTORS = 4
-_STATE = """SELECT (SELECT count(*) + count(withdrawn_at) FROM sources),
+_STATE = """SELECT (SELECT count(*) + count(withdrawn_at) FROM sources) + (SELECT count(*) FROM retirements),
                    (SELECT run_id FROM promotions WHERE model = %s ORDER BY promotion_id DESC LIMIT 1)"""
 
 
@@ -42,7 +42,7 @@ class Session:
             if promoted is None:
                 raise GibbsdbError(f"{name} has no promoted run; run: gibbsdb {f'train {name}' if model else 'build'}")
             return promoted
-        found = self._predictors[run].run if run in self._predictors else read_run(self.connection, int(run))
+        found = self._predictors[run].run if run in self._predictors else read_live_run(self.connection, int(run))
         if model and found.model != model:
             raise GibbsdbError(f"run {run} is of the {found.model} model, not {model}")
         return found.run_id
@@ -52,5 +52,5 @@ class Session:
         if run_id not in self._predictors:
             if len(self._predictors) == _MAX_PREDICTORS:
                 del self._predictors[next(iter(self._predictors))]
-            self._predictors[run_id] = Predictor(self.connection, read_run(self.connection, run_id))
+            self._predictors[run_id] = Predictor(self.connection, read_live_run(self.connection, run_id))
         return self._predictors[run_id]

@@ -43,13 +43,13 @@ class Speciation:
         return runs.read_arrays(self._connection, self._pka_run.fit_id)
 
     def constants(self, compounds: Sequence[Reactant], *, ignore_stored: bool = False) -> list[list[Constant]]:
-        from gibbsdb.models.ionisation import choose_constants, describe_all
+        from gibbsdb.models.ionisation import choose_constants
 
         drawn = [compound for compound in compounds if compound.smiles]
         keys = [] if ignore_stored else [compound.energy_key for compound in drawn]
         stored = species.read_constants(self._connection, self._pka_run.source_ids, keys)
-        described = describe_all([compound.smiles or "" for compound in drawn])
-        chosen = iter(choose_constants(self._weights, described, [stored[c.energy_key] for c in drawn], self._policy))
+        known = [(compound.smiles or "", stored[compound.energy_key]) for compound in drawn]
+        chosen = iter(choose_constants(self._weights, self._policy, known))
         return [next(chosen) if c.smiles else [Constant(c.charge, 0, None, PREDICTED)] for c in compounds]
 
     def major_species(self, compounds: Sequence[Reactant], ph: float) -> list[str]:

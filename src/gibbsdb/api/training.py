@@ -7,7 +7,7 @@ from gibbsdb.api.features import FeatureSource
 from gibbsdb.api.measurements import cc_in_range, training_set
 from gibbsdb.api.plans import Plan, digest, sources_of
 from gibbsdb.api.speciation import Speciation
-from gibbsdb.errors import GibbsdbError
+from gibbsdb.errors import GibbsdbError, Transient
 from gibbsdb.models.linear import LinearModel
 from gibbsdb.models.protocols import fit_model, reaction_scores, stored_arrays
 from gibbsdb.models.registry import NOOR_GROUPS, REDOX, model_spec
@@ -44,7 +44,7 @@ def _train_reactions(connection: Connection, plan: Plan, pka_run_id: int) -> int
         raise GibbsdbError(f"{plan.model} needs Noor's group vectors; run: gibbsdb ingest noor")
     with writing(connection):  # no ingest between the check and the read
         if [source_id for source_id, _, _ in sources_of(connection, plan.model)] != plan.source_ids:
-            raise GibbsdbError("the sources changed while training; train again")
+            raise Transient("the sources changed while training; train again")
         counting = catalogue.counting_observations(connection, noor_only=plan.parameters["measurements"] == "noor")
         reactions = catalogue.read_reactions(connection, catalogue.reaction_ids_of(connection, plan.source_ids))
     speciation = Speciation(connection, pka_run_id, plan.parameters["species"])

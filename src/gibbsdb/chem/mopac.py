@@ -51,7 +51,7 @@ class _Failed(Exception):
 
 def calculate(smiles: str, executable: Path, settings: Settings) -> Calculation:
     """The energy of one species, as drawn. Never raises for a molecule that MOPAC or RDKit cannot handle."""
-    started = time.process_time()
+    started = time.thread_time()
     outputs: list[str] = []
     results: list[tuple[float, str]] = []
     failure = None
@@ -69,7 +69,7 @@ def calculate(smiles: str, executable: Path, settings: Settings) -> Calculation:
         except _Failed as error:
             failure = str(error)
     times = [found for output in outputs if (found := _CPU_TIME.search(output))]
-    cpu_s = time.process_time() - started + sum(60 * int(found[1] or 0) + float(found[2]) for found in times)
+    cpu_s = time.thread_time() - started + sum(60 * int(found[1] or 0) + float(found[2]) for found in times)
     if not results:
         return Calculation(None, None, None, cpu_s, failure)
     energies = np.array([energy for energy, _ in results])

@@ -6,11 +6,11 @@ from typing import Annotated
 import typer
 
 import gibbsdb
+from gibbsdb.api.output import show
 from gibbsdb.chem.conditions import REFERENCE, Conditions, check_conditions
 from gibbsdb.chem.reactions import ANSWERED
 from gibbsdb.cli import options as o
 from gibbsdb.cli.options import app
-from gibbsdb.cli.output import show
 from gibbsdb.errors import GibbsdbError, quoted
 
 
@@ -56,24 +56,28 @@ def predict(
         levels = {name: float(value) for name, value in o.assignments(concentration, "--concentration").items()}
     except ValueError as error:
         raise GibbsdbError(f"a concentration is a number in M: {error}") from None
+    import numpy as np
+
     from gibbsdb.api.predictor import Extras
+    from gibbsdb.api.session import Session
 
     extras = Extras(k_prime, millimolar, levels)
     if file and explain:
         raise GibbsdbError("--explain takes equations, not --file")
     if file:
         from gibbsdb.api.files import predict_file
-        from gibbsdb.api.session import Session
 
         show(predict_file(Session().predictor(model, run), file, conditions, extras), row_format, output)
-        return
-    database = gibbsdb.connect()
-    rows = database.predict(equations or [], model=model, run=run, **conditions._asdict(), **extras._asdict())
-    if explain:
+    elif explain:
+        database = gibbsdb.connect()
+        rows = database.predict(equations or [], model=model, run=run, **conditions._asdict(), **extras._asdict())
         leaned_on = database.explain(rows["reaction"].unique(), model=model, run=run)
         rows = rows[["reaction", "dg_prime_kj_mol", "sd_kj_mol", "status"]].merge(leaned_on, how="left", on="reaction")
-    show(rows, row_format, output)
-    if not explain:
+        show(rows, row_format, output)
+    else:
+        predictor, texts = Session().predictor(model, run), equations or []
+        rows = predictor.columns(texts, predictor.answers(texts), np.array([conditions]), extras)
+        show(rows, row_format, output)
         _fail_if_refused(rows["reaction"], rows["status"], rows["detail"])
 
 
@@ -130,16 +134,6 @@ def pka(
 @app.command()
 def sql(query: str, row_format: o.Format = None, output: o.Output = None) -> None:
     """Run one read-only SQL statement."""
-    show(gibbsdb.connect().sql(query), row_format, output)
-
-
-@app.command()
-def runs(row_format: o.Format = None, output: o.Output = None) -> None:
-    """Every version of every model."""
-    query = """
-        SELECT r.run_id, r.model, p.run_id IS NOT NULL AS promoted, date_trunc('second', created_at)::text AS created,
-               cardinality(observation_ids) AS observations, seed, parameters::text
-        FROM runs r LEFT JOIN promoted_runs p USING (run_id) ORDER BY 1"""
     show(gibbsdb.connect().sql(query), row_format, output)
 
 

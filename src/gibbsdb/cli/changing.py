@@ -18,6 +18,7 @@ def build(
     data: Annotated[Path | None, typer.Option(metavar="DIR", help="Also load every registered source in DIR.")] = None,
     download: Annotated[bool, typer.Option("--download", help="Also fetch the pinned sources.")] = False,
     accept_kegg_terms: o.AcceptKegg = False,
+    dask: o.Dask = None,
 ) -> None:
     """Migrate, ingest, train, predict and promote."""
     from gibbsdb.api import building, loading
@@ -36,7 +37,7 @@ def build(
     log.info("Starting the build flow")
     from gibbsdb.flows.build import build as build_flow
 
-    log.info("Built: runs %s", ", ".join(map(str, build_flow(data, download, accept_kegg_terms))))
+    log.info("Built: runs %s", ", ".join(map(str, build_flow(data, download, accept_kegg_terms, dask))))
 
 
 @app.command()
@@ -81,6 +82,7 @@ def train(
     parameter: Annotated[list[str] | None, typer.Option("-p", "--param", metavar="NAME=VALUE")] = None,
     seed: Annotated[int | None, typer.Option(min=0, max=2**31 - 1)] = None,
     promote: Annotated[bool, typer.Option(help="Put the runs in force.")] = True,
+    dask: o.Dask = None,
 ) -> None:
     """Fit models to the loaded sources, and predict every stored reaction.
 
@@ -92,17 +94,6 @@ def train(
     parameters = o.assignments(parameter, "--param")
     if parameters and not models:
         raise GibbsdbError("name the model that the parameters are for, as in: gibbsdb train gp -p noise_scale=2")
-    with connect() as connection:
+    with connect() as connection, o.workers(dask):
         for model, run_id in building.train_models(connection, models, parameters, seed, promote=promote).items():
             log.info("%s: run %d%s", model, run_id, ", promoted" if promote else "")
-
-
-@app.command()
-def promote(run: int) -> None:
-    """Put a run in force. Promoting an older run is a rollback."""
-    from gibbsdb.store import runs
-    from gibbsdb.store.connection import connect
-
-    with connect() as connection:
-        runs.promote(connection, [run], runs.MANUAL)
-        log.info("Run %d now answers for %s", run, runs.read_run(connection, run).model)

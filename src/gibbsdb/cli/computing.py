@@ -6,8 +6,9 @@ from typing import Annotated
 
 import typer
 
-from gibbsdb.cli.options import RowFormat, app
-from gibbsdb.cli.output import show
+from gibbsdb.api.output import RowFormat, show
+from gibbsdb.cli import options as o
+from gibbsdb.cli.options import app
 from gibbsdb.errors import GibbsdbError
 
 log = logging.getLogger(__name__)
@@ -23,15 +24,16 @@ def expand(
     max_carbons: Annotated[int, typer.Option(min=1, max=400, help="Leave out larger seeds.")] = 21,
     max_reactions: Annotated[int, typer.Option(min=1, help="Refuse a larger network.")] = 1_000_000,
     train: Train = True,
+    dask: o.Dask = None,
 ) -> None:
     """Reduce and oxidise the seeds' carbonyls, alcohols and amines to exhaustion, and predict every potential."""
     from gibbsdb.api import building, network
     from gibbsdb.store.connection import connect
 
-    with connect() as connection:
+    with connect() as connection, o.workers(dask):
         log.info("%s", network.expand(connection, seeds, max_carbons, max_reactions))
         if train:
-            building.update_models(connection, ["gp", "redox"])
+            building.update_network_models(connection)
 
 
 @app.command()
@@ -46,6 +48,7 @@ def qc(
     timeout: Annotated[float, typer.Option(min=0.001, help="Seconds for one optimisation.")] = 300,
     retry: Annotated[bool, typer.Option("--retry", help="Try again what has failed before.")] = False,
     train: Train = True,
+    dask: o.Dask = None,
 ) -> None:
     """PM7 energies of pH 0 species in water, on all cores. An interrupted run goes on where it stopped."""
     import pandas as pd
@@ -58,13 +61,14 @@ def qc(
         raise GibbsdbError("give compounds, or --prior, or a selection of the network")
     session, settings = Session(), Settings(conformers=conformers, timeout_s=timeout)
     connection, predictor = session.connection, session.predictor(None, None)
-    if prior:
-        rows = quantum.compute_prior(connection, settings, retry=retry)
-        show(pd.DataFrame(rows, columns=["smiles", "energy_key", "energy_kj_mol"]), RowFormat.CSV, prior)
-        return
-    chosen = (
-        predictor.compounds(compounds) if compounds else quantum.redox_compounds(connection, predictor, matching, limit)
-    )
-    quantum.compute_at_ph_0(connection, predictor, chosen, settings, retry=retry)
-    if train and not compounds:
-        building.update_models(connection, ["redox"])
+    with o.workers(dask):
+        if prior:
+            rows = quantum.compute_prior(connection, settings, retry=retry)
+            show(pd.DataFrame(rows, columns=["smiles", "energy_key", "energy_kj_mol"]), RowFormat.CSV, prior)
+        elif compounds:
+            quantum.compute_at_ph_0(connection, predictor, predictor.compounds(compounds), settings, retry=retry)
+        else:
+            chosen = quantum.redox_compounds(connection, predictor, matching, limit)
+            quantum.compute_at_ph_0(connection, predictor, chosen, settings, retry=retry)
+            if train:
+                building.update_network_models(connection)

@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
+from gibbsdb.api.output import show
 from gibbsdb.cli import options as o
 from gibbsdb.cli.options import app
-from gibbsdb.cli.output import show
 from gibbsdb.errors import GibbsdbError
 
 _SCORES = """
@@ -32,7 +32,7 @@ def evaluate(
     from gibbsdb.api import evaluation, file_evaluation, queries
     from gibbsdb.api.session import Session
     from gibbsdb.models.registry import REACTION_MODELS
-    from gibbsdb.store.runs import read_run
+    from gibbsdb.store.runs import read_live_run
 
     session = Session()
     names = [*(models or []), *filter(None, [model])]
@@ -44,6 +44,8 @@ def evaluate(
         show(pd.DataFrame(list(dict.fromkeys(scores))), row_format, output)
         return
     connection = session.connection
-    chosen = [read_run(connection, run)] if run else evaluation.runs_to_evaluate(connection, names or REACTION_MODELS)
+    chosen = (
+        [read_live_run(connection, run)] if run else evaluation.runs_to_evaluate(connection, names or REACTION_MODELS)
+    )
     evaluation.evaluate(connection, chosen, protocol or evaluation.PROTOCOLS)
     show(queries.read_frame(connection, _SCORES, [[one.run_id for one in chosen]]), row_format, output)

@@ -6,7 +6,8 @@ import sys
 
 import psycopg
 
-from gibbsdb.cli import asking, changing, computing, judging, modelling, operating  # noqa: F401 - they register their commands
+# Importing these registers their commands.
+from gibbsdb.cli import asking, changing, computing, judging, modelling, operating, versioning  # noqa: F401
 from gibbsdb.cli.options import app
 from gibbsdb.errors import GibbsdbError
 
@@ -20,7 +21,8 @@ def main() -> None:
     logging.getLogger("optlang").setLevel(logging.ERROR)
     logging.getLogger("cobra").setLevel(logging.ERROR)
     # Prefect would print a traceback for every expected failure.
-    os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
+    if sys.argv[1:2] != ["serve"]:
+        os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
     try:
         app()
     except GibbsdbError as error:

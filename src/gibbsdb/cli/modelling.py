@@ -7,10 +7,10 @@ from typing import Annotated
 import typer
 
 import gibbsdb
+from gibbsdb.api.output import RowFormat, opened, show
 from gibbsdb.chem.conditions import REFERENCE
 from gibbsdb.cli import options as o
-from gibbsdb.cli.options import RowFormat, app
-from gibbsdb.cli.output import opened, show
+from gibbsdb.cli.options import app
 from gibbsdb.errors import GibbsdbError
 
 log = logging.getLogger(__name__)

@@ -1,12 +1,15 @@
 """Commands for the database server."""
 
 import logging
+import os
+from pathlib import Path
+from typing import Annotated
 
 import typer
 
+from gibbsdb.api.output import opened, show
 from gibbsdb.cli import options as o
 from gibbsdb.cli.options import app
-from gibbsdb.cli.output import show
 from gibbsdb.errors import GibbsdbError
 
 log = logging.getLogger(__name__)
@@ -39,3 +42,66 @@ def stop() -> None:
     if connection.external_url():
         raise GibbsdbError("GIBBSDB_URL is set, and gibbsdb stops only its own embedded server")
     log.info("Stopped" if server.stop() else "The server is not running")
+
+
+@app.command()
+def backup(file: Path) -> None:
+    """Write the whole database to one file."""
+    from gibbsdb.store.backup import back_up
+
+    with opened(file) as target:
+        back_up(target.buffer)
+        os.fsync(target.fileno())
+    log.info("Wrote %s (%.0f MB)", file, file.stat().st_size / 1e6)
+
+
+@app.command()
+def restore(
+    file: Path, replace: Annotated[bool, typer.Option("--replace", help="Overwrite the present database.")] = False
+) -> None:
+    """Load a backup into an empty database."""
+    from gibbsdb.store import backup
+
+    backup.restore(file, replace=replace)
+    log.info("Restored %s", file)
+
+
+@app.command()
+def role(
+    name: str,
+    writer: Annotated[bool, typer.Option("--writer", help="For flows: it may ingest, train and promote.")] = False,
+    timeout: Annotated[int, typer.Option(min=1, max=86_400, help="Seconds for one statement of a reader.")] = 60,
+) -> None:
+    """Create or change a login on a shared server: read-only, or a writer.
+
+    The password is asked for, or read from GIBBSDB_ROLE_PASSWORD.
+    """
+    from gibbsdb.store.connection import connect
+    from gibbsdb.store.roles import set_role
+
+    with connect() as connection:
+        password = os.environ.get("GIBBSDB_ROLE_PASSWORD") or typer.prompt(
+            "Password", hide_input=True, confirmation_prompt=True, err=True
+        )
+        set_role(connection, name, password, writer=writer, timeout_s=timeout)
+    log.info("%s may %s", name, "read and write" if writer else f"read, for up to {timeout} s a statement")
+
+
+@app.command()
+def serve(
+    inbox: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="The folder to watch. Default: inbox in GIBBSDB_HOME.")
+    ] = None,
+    ingest_cron: Annotated[str, typer.Option(help="Each schedule is in UTC; 'off' leaves it out.")] = "*/10 * * * *",
+    retrain_cron: str = "5 * * * *",
+    predict_cron: str = "*/10 * * * *",
+    qc_cron: str = "30 1 * * *",
+    qc_batch: Annotated[int, typer.Option(min=1, help="Compounds for each QC run.")] = 5000,
+    port: Annotated[int, typer.Option(min=1, max=65535, help="Of the local Prefect server.")] = 4200,
+    dask: o.Dask = None,
+) -> None:
+    """Run the scheduled flows until stopped: on the server at PREFECT_API_URL, else on a local one."""
+    from gibbsdb.flows.serving import serve as serve_flows
+
+    crons = {"ingest": ingest_cron, "retrain": retrain_cron, "predict": predict_cron, "qc": qc_cron}
+    serve_flows(inbox, crons, qc_batch, port, dask)

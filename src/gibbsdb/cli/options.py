@@ -1,10 +1,12 @@
 """The command group, and the options that several commands share."""
 
-from enum import StrEnum
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Annotated
 
 import typer
+
+from gibbsdb.api.output import RowFormat
 
 app = typer.Typer(
     help="Gibbs energies of biochemical reactions, in PostgreSQL with the RDKit cartridge.",
@@ -13,12 +15,6 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-
-
-class RowFormat(StrEnum):
-    TABLE = "table"
-    CSV = "csv"
-    JSON = "json"
 
 
 Format = Annotated[
@@ -32,7 +28,19 @@ Ph = Annotated[float, typer.Option("--ph")]
 IonicStrength = Annotated[float, typer.Option(help="In M.")]
 Pmg = Annotated[float, typer.Option("--pmg", help="−log10 of free Mg²⁺ in M.")]
 Temperature = Annotated[float, typer.Option(help="In K. Formation energies are held constant in temperature.")]
+Dask = Annotated[
+    str | None,
+    typer.Option(metavar="ADDRESS", envvar="GIBBSDB_DASK", help="A Dask scheduler, for work on many molecules."),
+]
 AcceptKegg = Annotated[bool, typer.Option("--accept-kegg-terms", help="Confirm that your use of KEGG is academic.")]
+
+
+def workers(dask: str | None) -> AbstractContextManager[None]:
+    if not dask:
+        return nullcontext()
+    from gibbsdb.flows.cluster import on_cluster
+
+    return on_cluster(dask)
 
 
 def assignments(items: list[str] | None, option: str) -> dict[str, str]:

@@ -55,18 +55,23 @@ def _noise_shapes(training: TrainingSet) -> np.ndarray:
     return np.where(tabulated, np.array(_TABULATED_NOISE)[:, None], 1) / [np.ones(len(tabulated)), training.support]
 
 
-def _outlier_factors(signal: np.ndarray, noise: np.ndarray, targets: np.ndarray) -> np.ndarray:
+def _outlier_factors(signal: np.ndarray, noise: np.ndarray, targets: np.ndarray, support: np.ndarray) -> np.ndarray:
     """Student's t as a scale mixture: by how much each unit's noise variance is to be multiplied."""
     factors = np.ones(len(targets))
+    # One value can be a blunder, and the median of many cannot. With equal tails for all, a cycle that does not
+    # close puts its whole gap on one step, even one as well measured as enolase.
+    freedom = _DEGREES_OF_FREEDOM * support**2
     for _ in range(_REWEIGHTINGS):
         own = noise * factors
         precision = np.linalg.inv(signal + np.diag(own))
         expected_square = (own * (precision @ targets)) ** 2 + own - own**2 * np.diag(precision)
-        factors = (_DEGREES_OF_FREEDOM + expected_square / noise) / (_DEGREES_OF_FREEDOM + 1)
+        factors = (freedom + expected_square / noise) / (freedom + 1)
     return factors
 
 
-def _fit_variances(parts: list[sparse.csr_array], shapes: np.ndarray, targets: np.ndarray) -> np.ndarray:
+def _fit_variances(
+    parts: list[sparse.csr_array], shapes: np.ndarray, targets: np.ndarray, support: np.ndarray
+) -> np.ndarray:
     """One variance for each part of the design, then the two of the noise."""
     rows = np.sort(np.random.default_rng(0).permutation(len(targets))[:_MAX_ROWS_FOR_VARIANCES])
     grams = np.array([*(_gram(part[rows]) for part in parts), *map(np.diag, shapes[:, rows])])
@@ -75,7 +80,7 @@ def _fit_variances(parts: list[sparse.csr_array], shapes: np.ndarray, targets: n
     spread[Block.CIS_TRANS] = _CIS_TRANS_LOG_SPREAD
     variances = fit_variances(grams, targets[rows], expected, spread, expected)
     signal = np.tensordot(variances[:-2], grams[:-2], 1)
-    grams[-2:] *= _outlier_factors(signal, variances[-2:] @ shapes[:, rows], targets[rows])
+    grams[-2:] *= _outlier_factors(signal, variances[-2:] @ shapes[:, rows], targets[rows], support[rows])
     return fit_variances(grams, targets[rows], expected, spread, variances)
 
 
@@ -92,13 +97,13 @@ def fit_gp(training: TrainingSet, compounds: Design, *, noise_scale: float = 1.0
     shapes = _noise_shapes(training)
     pieces = [design[:, np.flatnonzero(blocks == block)] for block in Block]
     pieces += [sparse.csr_array(design.multiply(np.sqrt(open_variance))), sparse.csr_array(pm7_energies[:, None])]
-    *block_variance, gamma, share_variance, floor, shrinking = _fit_variances(pieces, shapes, targets)
+    *block_variance, gamma, share_variance, floor, shrinking = _fit_variances(pieces, shapes, targets, training.support)
     prior = np.array(block_variance)[blocks] + gamma * open_variance
     noise_parts = noise_scale**2 * np.array([floor, shrinking])
     noise = noise_parts @ shapes
     signal = _gram(sparse.csr_array(design.multiply(np.sqrt(prior))))
     with_share = signal + share_variance * np.outer(pm7_energies, pm7_energies)
-    robust_noise = noise * _outlier_factors(with_share, noise, targets)
+    robust_noise = noise * _outlier_factors(with_share, noise, targets, training.support)
     correction = share_variance * pm7_energies @ np.linalg.solve(with_share + np.diag(robust_noise), targets)
     targets -= correction * pm7_energies
 

@@ -1,6 +1,7 @@
 """The constants of a compound in the order of trust: measured, then imported, then predicted here."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ from gibbsdb.chem.sites import SiteGraph, charge_range, ionised, site_graph
 from gibbsdb.chem.species import IMPORTED, MEASURED, Constant, consensus, ladder_of, overlay
 from gibbsdb.models.magnesium import binding_groups, predict_magnesium
 from gibbsdb.models.pka import microstates, predict_ladders
-from gibbsdb.parallel import map_in_workers
+from gibbsdb.parallel import map_batches, map_in_workers
 
 _CHECKED_PH = np.linspace(4, 10, 13)
 _MAX_DISAGREEMENT = 0.6  # protons, averaged over those pH values
@@ -51,15 +52,21 @@ def _trusted(graph: SiteGraph, imported: list[Constant], predicted: list[Constan
 
 
 def choose_constants(
-    weights: Mapping[str, np.ndarray],
-    described: Sequence[Described],
-    known: Sequence[list[Constant]],
-    policy: str = "best",
+    weights: Mapping[str, np.ndarray], policy: str, compounds: Sequence[tuple[str, list[Constant]]]
 ) -> list[list[Constant]]:
-    """For each compound a complete ladder and its Mg²⁺ constants. `known` has the most trusted source first."""
+    """A complete ladder and the Mg²⁺ constants for each SMILES, given those that are stored for it."""
+    return map_batches(
+        partial(_choose, weights, policy), compounds, "Predicting pKa values", batch=500, local_below=2000
+    )
+
+
+def _choose(
+    weights: Mapping[str, np.ndarray], policy: str, compounds: Sequence[tuple[str, list[Constant]]]
+) -> list[list[Constant]]:
     chosen = []
+    described = [describe(smiles) for smiles, _ in compounds]
     predictions = predict_ladders(weights, [one.graph for one in described])
-    for (graph, groups), stored, ladder in zip(described, known, predictions, strict=True):
+    for (graph, groups), (_, stored), ladder in zip(described, compounds, predictions, strict=True):
         imported = [constant for constant in stored if constant.evidence == IMPORTED]
         if imported and policy == "imported":
             chosen.append(imported)

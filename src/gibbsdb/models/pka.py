@@ -17,7 +17,7 @@ from gibbsdb.chem.species import PREDICTED, Constant
 LAYERS = 4
 PKA_RANGE = (-1.0, 14.0)  # steps beyond it do not show between pH 0 and 14
 _KEPT_MICROSTATES = 128  # of each net charge: exact up to nine sites
-_MOLECULES_PER_PASS = 500
+_MOLECULES_PER_PASS = 30  # so that the arrays stay in the processor's cache
 
 Weights = Mapping[str, Any]
 

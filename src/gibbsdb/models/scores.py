@@ -70,3 +70,12 @@ def score_subsets(
         for name, mask in masks.items()
         if mask.any()
     ]
+
+
+def log_odds_of_inversion(measured: np.ndarray, predicted: np.ndarray, sd: np.ndarray, groups: np.ndarray) -> float:
+    """How much better the values fit with their signs turned. A group counts once, and a NaN not at all."""
+    from scipy import stats
+
+    turned, given = (stats.t.logpdf((sign * measured - predicted) / sd, df=4) for sign in (-1, 1))
+    _, group, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    return float(np.nansum((turned - given) / sizes[group]))

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlalchemy import Column, DateTime, Double, Index, Integer, LargeBinary, Table, Text, func
+from sqlalchemy import Boolean, Column, DateTime, Double, Index, Integer, LargeBinary, Table, Text, func
 from sqlalchemy.dialects.postgresql import ARRAY, JSONB
 
 from gibbsdb.schema.columns import compound_id, identifier, metadata, optional, reaction_id, reference, required
@@ -82,7 +82,7 @@ runs = Table(
     reference("species_sets", "species_set_id", "The set of species.", nullable=True),
     reference("fits", "fit_id", "The fitted model."),
     required("versions", JSONB, "Versions of gibbsdb, of its libraries and of the standardisation recipe."),
-    required("checksum", Text, "Hash of all its inputs: equal inputs give the same run.", unique=True),
+    required("checksum", Text, "Hash of all its inputs: equal inputs give the same run, unless that is retired."),
     comment="Every version of every model. Writing this row seals the run.",
 )
 
@@ -152,4 +152,23 @@ promotions = Table(
     now("promoted_at", "When."),
     Index(None, "model", "promotion_id"),
     comment="Which run answers for each model. A rollback is one more row.",
+)
+
+gate_decisions = Table(
+    "gate_decisions",
+    metadata,
+    run_id(primary_key=True),
+    required("versus_run_id", Integer, "The run that was in force.", primary_key=True),
+    required("passed", Boolean, "Whether the run was promoted."),
+    required("reason", Text, "The evidence."),
+    now("decided_at", "When."),
+    comment="What the promotion gate found.",
+)
+
+retirements = Table(
+    "retirements",
+    metadata,
+    run_id(primary_key=True),
+    now("retired_at", "When."),
+    comment="Runs that no longer answer. Their predictions are deleted; their inputs and scores stay.",
 )

@@ -71,6 +71,11 @@ def counting_observations(connection: Connection, *, noor_only: bool) -> list[in
     return [row[0] for row in connection.execute(query, [noor_only])]
 
 
+def observation_ids_of(connection: Connection, source_id: int) -> list[int]:
+    query = "SELECT observation_id FROM observation_records WHERE source_id = %s"
+    return [row[0] for row in connection.execute(query, [source_id])]
+
+
 def read_observations(connection: Connection, observation_ids: list[int]) -> list[Observation]:
     rows = connection.execute(
         """SELECT observation_id, reaction_id, scale, dg_prime_kj_mol, species_dg_kj_mol, species_charge, reference,

@@ -13,7 +13,7 @@ import psycopg
 from psycopg import sql
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
-from gibbsdb.errors import GibbsdbError
+from gibbsdb.errors import GibbsdbError, Transient
 from gibbsdb.store import arrays, server
 
 if TYPE_CHECKING:
@@ -34,19 +34,25 @@ def external_url(url: str | None = None) -> str | None:
     return re.sub(r"^postgresql\+\w+://", "postgresql://", url) if url else None
 
 
-def _settings(url: str) -> dict[str, Any]:
+def settings_of(url: str) -> dict[str, Any]:
     try:
-        return conninfo_to_dict(url)
+        settings = conninfo_to_dict(url)
     except psycopg.ProgrammingError:
-        # libpq's own message would quote the password.
-        raise GibbsdbError("GIBBSDB_URL is not of the form postgresql://user:password@host/database") from None
+        settings = {}  # libpq's own message would quote the password
+    # With a bare @ or / in a password, libpq takes the rest of it for a host or a port, and would print that.
+    host, port, database = (str(settings.get(key, "")) for key in ("host", "port", "dbname"))
+    if not settings or "@" in host[1:] + database or port.strip("0123456789,"):
+        raise GibbsdbError(
+            "GIBBSDB_URL is not of the form postgresql://user:password@host/database, with the password percent-encoded"
+        )
+    return settings
 
 
 def public_url() -> str:
     """The address, without any password."""
     if not (url := external_url()):
         return server.url()
-    settings = {key: value for key, value in _settings(url).items() if "password" not in key}
+    settings = {key: value for key, value in settings_of(url).items() if "password" not in key}
     return f"postgresql:///{quote(settings.pop('dbname', ''))}?{urlencode(settings, quote_via=quote, safe='/')}"
 
 
@@ -54,9 +60,9 @@ def open_connection(url: str | None = None, *, create: bool = False) -> Connecti
     """An autocommit connection, whatever state the schema is in."""
     if url := external_url(url):
         try:
-            return _connect(make_conninfo("connect_timeout=10", **_settings(url)))
+            return _connect(make_conninfo("connect_timeout=10", **settings_of(url)))
         except psycopg.OperationalError as error:
-            raise GibbsdbError(f"cannot connect to the server: {str(error).splitlines()[0]}") from None
+            raise Transient(f"cannot connect to the server: {str(error).splitlines()[0]}") from None
     if not create and not server.exists():
         raise GibbsdbError(_NOT_BUILT)
     deadline = time.monotonic() + _RECOVERY_WAIT_S
@@ -142,6 +148,10 @@ def copy_rows(connection: Connection, table: str, columns: str, rows: Iterable[S
     with connection.cursor().copy(sql.SQL("COPY {} ({}) FROM STDIN").format(sql.Identifier(table), names)) as copy:
         for row in rows:
             copy.write_row(row)
+
+
+def analyse(connection: Connection, tables: str) -> None:
+    connection.execute("SELECT refresh_statistics(%s::regclass[])", [tables.split()])
 
 
 def next_id(connection: Connection, table: str, column: str) -> int:

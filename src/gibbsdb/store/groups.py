@@ -6,7 +6,7 @@ from rdkit import Chem
 
 from gibbsdb.chem.identity import parent_mol
 from gibbsdb.parallel import map_in_workers
-from gibbsdb.store.connection import Connection, copy_rows, writing
+from gibbsdb.store.connection import Connection, analyse, copy_rows, writing
 
 _compiled = cache(Chem.MolFromSmarts)
 
@@ -36,4 +36,4 @@ def index_groups(connection: Connection) -> None:
             if count
         )
         copy_rows(connection, "compound_groups", "name compound_id groups", rows)
-        connection.execute("ANALYZE compound_groups")
+        analyse(connection, "compound_groups")

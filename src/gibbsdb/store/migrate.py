@@ -3,6 +3,8 @@
 import logging
 from typing import TYPE_CHECKING, Any
 
+import psycopg
+
 from gibbsdb.errors import GibbsdbError
 from gibbsdb.store import connection as connections
 from gibbsdb.store.groups import index_groups
@@ -21,6 +23,17 @@ def alembic_config(**attributes: Any) -> "Config":
     return config
 
 
+def require_cartridge(connection: connections.Connection) -> None:
+    if not connections.scalar(connection, "SELECT true FROM pg_available_extensions WHERE name = 'rdkit'"):
+        raise GibbsdbError("the server has no RDKit cartridge; install it there (Debian: postgresql-15-rdkit)")
+    try:
+        with connection.transaction(force_rollback=True):
+            connections.lock_for_writing(connection)
+            connection.execute("CREATE EXTENSION IF NOT EXISTS rdkit")
+    except psycopg.errors.InsufficientPrivilege:
+        raise GibbsdbError("this role may not add the cartridge; as a superuser, run: CREATE EXTENSION rdkit") from None
+
+
 def migrate(url: str | None = None) -> None:
     """Create or upgrade the schema in one transaction, creating the embedded database if need be."""
     with connections.open_connection(url, create=True) as connection:
@@ -29,8 +42,7 @@ def migrate(url: str | None = None) -> None:
             return
         if found and found not in connections.REVISIONS:
             raise connections.revision_error(found)
-        if not connections.scalar(connection, "SELECT true FROM pg_available_extensions WHERE name = 'rdkit'"):
-            raise GibbsdbError("the server has no RDKit cartridge; install it there (Debian: postgresql-15-rdkit)")
+        require_cartridge(connection)
     from alembic import command
 
     log.info("Upgrading the schema" if found else "Creating the schema")

@@ -4,10 +4,16 @@ from dataclasses import asdict
 
 from psycopg.types.json import Jsonb
 
-from gibbsdb.chem.mopac import Calculation, Settings
+from gibbsdb.chem.mopac import Calculation, Settings, calculate
 from gibbsdb.chem.reactions import Reactant
+from gibbsdb.store import server
 from gibbsdb.store.connection import Connection, next_id, scalar, writing
 from gibbsdb.store.resolver import REACTANT_COLUMNS
+
+
+def run_mopac(smiles: str, settings: Settings) -> Calculation:
+    """With the MOPAC of whichever machine the worker is on."""
+    return calculate(smiles, server.program("mopac"), settings)
 
 
 def register_method(connection: Connection, settings: Settings) -> str:
@@ -75,5 +81,18 @@ def network_compounds(connection: Connection, pattern: str | None, limit: int | 
                    OR oxidized_id IN (SELECT * FROM compounds_matching(%(pattern)s)))
            ) ORDER BY md5(key) LIMIT %(limit)s""",
         {"pattern": pattern, "limit": limit},
+    )
+    return [row[0] for row in rows]
+
+
+def waiting_compounds(connection: Connection, method: str, count: int) -> list[int]:
+    """The network's compounds that have not been tried, a seed's family at a time, the smallest seeds first."""
+    rows = connection.execute(
+        """SELECT c.compound_id FROM redox_pairs JOIN sources USING (source_id)
+           JOIN compounds seed ON seed.compound_id = seed_id, unnest(ARRAY[oxidized_id, reduced_id]) AS one (member)
+           JOIN compounds c ON c.compound_id = member
+           WHERE active AND c.compound_id NOT IN (SELECT compound_id FROM qc_energies WHERE method = %s)
+           GROUP BY c.compound_id ORDER BY min(ARRAY[length(seed.smiles), seed_id]), 1 LIMIT %s""",
+        [method, count],
     )
     return [row[0] for row in rows]

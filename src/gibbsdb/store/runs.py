@@ -1,4 +1,4 @@
-"""Writes, promotes and reads runs. The database seals them: see schema/sql/sealing.sql."""
+"""Writes and reads runs. The database seals them: see schema/sql/sealing.sql."""
 
 import io
 from collections.abc import Iterable, Mapping, Sequence
@@ -10,9 +10,8 @@ from psycopg.rows import class_row
 from psycopg.types.json import Jsonb
 
 from gibbsdb.errors import GibbsdbError
-from gibbsdb.store.connection import Connection, copy_rows, next_id, scalar, writing
+from gibbsdb.store.connection import Connection, analyse, copy_rows, next_id, scalar, writing
 
-MANUAL = "promoted by hand"
 PREDICTION_RECORDS = ("prediction_records", "run_id reaction_id dg_prime_kj_mol sd_kj_mol electrons status detail")
 REDOX_RECORDS = ("redox_records", "run_id reaction_id e_prime_m_mv sd_mv baseline")
 
@@ -54,12 +53,19 @@ def read_run(connection: Connection, run_id: int) -> Run:
     return run
 
 
+def read_live_run(connection: Connection, run_id: int) -> Run:
+    if scalar(connection, "SELECT true FROM retirements WHERE run_id = %s", [run_id]):
+        raise GibbsdbError(f"run {run_id} is retired")
+    return read_run(connection, run_id)
+
+
 def promoted_run_id(connection: Connection, model: str) -> int | None:
     return scalar(connection, "SELECT run_id FROM promoted_runs WHERE model = %s", [model])
 
 
 def find_run(connection: Connection, checksum: str) -> int | None:
-    return scalar(connection, "SELECT run_id FROM runs WHERE checksum = %s", [checksum])
+    query = "SELECT run_id FROM runs WHERE checksum = %s AND run_id NOT IN (SELECT run_id FROM retirements)"
+    return scalar(connection, query, [checksum])
 
 
 def find_fit(connection: Connection, checksum: str) -> int | None:
@@ -103,11 +109,7 @@ def write_run(
             return existing
         fit_id = fit if isinstance(fit, int) else find_fit(connection, fit.checksum) or _write_fit(connection, fit)
         run_id = next_id(connection, "runs", "run_id")
-        copy_rows(
-            connection,
-            *table,
-            ((run_id, *row) for row in predictions),
-        )
+        copy_rows(connection, *table, ((run_id, *row) for row in predictions))
         values = run | {"run_id": run_id, "fit_id": fit_id}
         connection.execute(
             f"INSERT INTO runs ({_RUN_COLUMNS}) VALUES ({', '.join(f'%({name})s' for name in Run.__annotations__)})",
@@ -120,7 +122,7 @@ def write_run(
         )
         if isinstance(fit, NewFit):
             add_scores(connection, run_id, fit.scores)
-        connection.execute(f"ANALYZE {table[0]}, runs")
+        analyse(connection, f"{table[0]} runs")
     return run_id
 
 
@@ -139,25 +141,6 @@ def add_statistics(connection: Connection, run_id: int, statistics: Mapping[str,
     with connection.transaction(), connection.cursor() as cursor:
         rows = [(run_id, *item) for item in statistics.items()]
         cursor.executemany("INSERT INTO run_statistics VALUES (%s, %s, %s) ON CONFLICT DO NOTHING", rows)
-
-
-def promote(connection: Connection, run_ids: Iterable[int], reason: str) -> None:
-    """Put these runs in force together."""
-    with writing(connection):
-        for run_id in run_ids:
-            model = read_run(connection, run_id).model
-            if promoted_run_id(connection, model) != run_id:
-                connection.execute(
-                    "INSERT INTO promotions (promotion_id, model, run_id, reason) VALUES (%s, %s, %s, %s)",
-                    [next_id(connection, "promotions", "promotion_id"), model, run_id, reason],
-                )
-
-
-def passed_over(connection: Connection, run_id: int) -> bool:
-    """Whether someone chose another run of this model after this one existed. A build respects that."""
-    query = """SELECT true FROM runs r JOIN promoted_runs p USING (model)
-               WHERE r.run_id = %s AND p.run_id <> r.run_id AND p.reason = %s AND p.promoted_at > r.created_at"""
-    return bool(scalar(connection, query, [run_id, MANUAL]))
 
 
 def kegg_statuses(connection: Connection, run: Run) -> list[tuple[int, str]]:

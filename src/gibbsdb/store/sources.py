@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from gibbsdb.errors import GibbsdbError
 from gibbsdb.store.compounds import store_compounds
-from gibbsdb.store.connection import Connection, copy_rows, next_id, scalar, writing
+from gibbsdb.store.connection import Connection, analyse, copy_rows, next_id, scalar, writing
 from gibbsdb.store.groups import index_groups
 from gibbsdb.store.reactions import store_reactions
 from gibbsdb.store.records import Provenance, Rejection, Release
@@ -66,11 +66,11 @@ def load(connection: Connection, provenance: Provenance, release: Release) -> Su
         rejections = list(release.rejections)
         if release.compounds or release.implied:
             rejections += store_compounds(connection, source_id, release)
-            if len(release) > _WORTH_ANALYSING:  # not the mol column, which takes seconds
-                connection.execute("ANALYZE compounds (compound_id, key, energy_key), compound_xrefs, compound_names")
+            if len(release) > _WORTH_ANALYSING:
+                analyse(connection, "compounds compound_xrefs compound_names binding_constants")
         if release.reactions:
             rejections += store_reactions(connection, source_id, release)
-            connection.execute("ANALYZE reactions, participants, reaction_records, observation_records, redox_pairs")
+            analyse(connection, "compounds reactions participants reaction_records observation_records redox_pairs")
         index_groups(connection)
         rejections.sort(key=lambda rejection: (len(rejection.place), rejection.place))
         stored = len(release) - len(rejections)
@@ -119,3 +119,13 @@ def active_sources(connection: Connection, *, with_constants: bool = False) -> l
 def compounds_of(connection: Connection, source_ids: list[int]) -> set[int]:
     query = "SELECT compound_id FROM compound_records WHERE source_id = ANY(%s::int[])"
     return {row[0] for row in connection.execute(query, [source_ids])}
+
+
+def was_withdrawn(connection: Connection, provenance: Provenance) -> bool:
+    query = "SELECT true FROM sources WHERE name = %s AND sha256 = %s AND withdrawn_at IS NOT NULL"
+    return bool(scalar(connection, query, [provenance.name, provenance.sha256]))
+
+
+def measurement_files(connection: Connection, source_ids: set[int]) -> list[tuple[int, str]]:
+    query = "SELECT source_id, path FROM sources WHERE name = 'measurements' AND source_id = ANY(%s::int[]) ORDER BY 1"
+    return connection.execute(query, [list(source_ids)]).fetchall()

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping
 import numpy as np
 
 from gibbsdb.chem.species import Constant, Species
-from gibbsdb.store.connection import Connection, copy_rows, next_id, scalar, writing
+from gibbsdb.store.connection import Connection, analyse, copy_rows, next_id, scalar, writing
 
 # Of two sources that measured one constant, the earlier in this list counts.
 _SOURCE_ORDER = ["textbook", "alberty", "du-magnesium", "dwar-ibond"]
@@ -57,7 +57,7 @@ def write_species_set(
             ),
         )
         connection.execute("INSERT INTO species_sets VALUES (%s, %s, %s, %s)", [set_id, checksum, policy, pka_run_id])
-        connection.execute("ANALYZE species")
+        analyse(connection, "species")
     return set_id
 
 

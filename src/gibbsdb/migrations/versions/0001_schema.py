@@ -200,14 +200,8 @@ def upgrade() -> None:
         ),
         sa.Column("reference", sa.Text(), nullable=True, comment="The publication."),
         sa.CheckConstraint("evidence IN ('measured', 'imported')", name=op.f("binding_constants_evidence")),
-        sa.ForeignKeyConstraint(
-            ["compound_id"],
-            ["compounds.compound_id"],
-        ),
-        sa.ForeignKeyConstraint(
-            ["source_id"],
-            ["sources.source_id"],
-        ),
+        sa.ForeignKeyConstraint(["compound_id"], ["compounds.compound_id"]),
+        sa.ForeignKeyConstraint(["source_id"], ["sources.source_id"]),
         comment="Proton and Mg²⁺ constants as each source gives them. pkas shows those in use.",
     )
     op.create_index(op.f("binding_constants_compound_id_idx"), "binding_constants", ["compound_id"])
@@ -221,10 +215,7 @@ def upgrade() -> None:
         ),
         sa.Column("compound_id", sa.Integer(), nullable=False, comment="The compound."),
         sa.Column("groups", sa.Integer(), nullable=False, comment="How many the compound has."),
-        sa.ForeignKeyConstraint(
-            ["compound_id"],
-            ["compounds.compound_id"],
-        ),
+        sa.ForeignKeyConstraint(["compound_id"], ["compounds.compound_id"]),
         sa.PrimaryKeyConstraint("name", "compound_id"),
         comment="The named groups of the compounds that take part in stored reactions.",
     )
@@ -247,14 +238,8 @@ def upgrade() -> None:
         sa.Column(
             "source_id", sa.Integer(), nullable=False, comment="The release of a source that this row came from."
         ),
-        sa.ForeignKeyConstraint(
-            ["compound_id"],
-            ["compounds.compound_id"],
-        ),
-        sa.ForeignKeyConstraint(
-            ["source_id"],
-            ["sources.source_id"],
-        ),
+        sa.ForeignKeyConstraint(["compound_id"], ["compounds.compound_id"]),
+        sa.ForeignKeyConstraint(["source_id"], ["sources.source_id"]),
         comment="Names and synonyms of compounds.",
     )
     op.create_index(op.f("compound_names_compound_id_idx"), "compound_names", ["compound_id"])
@@ -267,14 +252,8 @@ def upgrade() -> None:
         sa.Column("place", sa.Text(), nullable=False, comment="Where the record stands in its file."),
         sa.Column("compound_id", sa.Integer(), nullable=False, comment="The compound."),
         sa.Column("submitted", sa.Text(), nullable=True, comment="The structure as the source drew it."),
-        sa.ForeignKeyConstraint(
-            ["compound_id"],
-            ["compounds.compound_id"],
-        ),
-        sa.ForeignKeyConstraint(
-            ["source_id"],
-            ["sources.source_id"],
-        ),
+        sa.ForeignKeyConstraint(["compound_id"], ["compounds.compound_id"]),
+        sa.ForeignKeyConstraint(["source_id"], ["sources.source_id"]),
         comment="What each source submitted for a compound.",
     )
     op.create_index(op.f("compound_records_compound_id_idx"), "compound_records", ["compound_id"])
@@ -288,14 +267,8 @@ def upgrade() -> None:
             "source_id", sa.Integer(), nullable=False, comment="The release of a source that this row came from."
         ),
         sa.Column("compound_id", sa.Integer(), nullable=False, comment="The compound."),
-        sa.ForeignKeyConstraint(
-            ["compound_id"],
-            ["compounds.compound_id"],
-        ),
-        sa.ForeignKeyConstraint(
-            ["source_id"],
-            ["sources.source_id"],
-        ),
+        sa.ForeignKeyConstraint(["compound_id"], ["compounds.compound_id"]),
+        sa.ForeignKeyConstraint(["source_id"], ["sources.source_id"]),
         sa.PrimaryKeyConstraint("namespace", "accession", "source_id"),
         comment="Ids of compounds. The namespace inchikey holds the keys of other drawings of a compound.",
     )
@@ -311,10 +284,7 @@ def upgrade() -> None:
             comment="Ids of the features that are present, ascending.",
         ),
         sa.Column("counts", postgresql.ARRAY(sa.Double()), nullable=False, comment="Their values."),
-        sa.ForeignKeyConstraint(
-            ["compound_id"],
-            ["compounds.compound_id"],
-        ),
+        sa.ForeignKeyConstraint(["compound_id"], ["compounds.compound_id"]),
         sa.PrimaryKeyConstraint("feature_set", "compound_id"),
         comment="Sparse model inputs.",
     )
@@ -411,14 +381,8 @@ def upgrade() -> None:
             "unusable", sa.Text(), nullable=True, comment="Why no model of reaction energies can ever train on it."
         ),
         sa.CheckConstraint("kind IN ('equilibrium', 'formation', 'potential')", name=op.f("observation_records_kind")),
-        sa.ForeignKeyConstraint(
-            ["reaction_id"],
-            ["reactions.reaction_id"],
-        ),
-        sa.ForeignKeyConstraint(
-            ["source_id"],
-            ["sources.source_id"],
-        ),
+        sa.ForeignKeyConstraint(["reaction_id"], ["reactions.reaction_id"]),
+        sa.ForeignKeyConstraint(["source_id"], ["sources.source_id"]),
         sa.PrimaryKeyConstraint("observation_id"),
         comment="Measurements from every release, withdrawn ones included. See observations.",
     )
@@ -434,14 +398,8 @@ def upgrade() -> None:
             nullable=False,
             comment="A whole number: negative for a substrate, positive for a product.",
         ),
-        sa.ForeignKeyConstraint(
-            ["compound_id"],
-            ["compounds.compound_id"],
-        ),
-        sa.ForeignKeyConstraint(
-            ["reaction_id"],
-            ["reactions.reaction_id"],
-        ),
+        sa.ForeignKeyConstraint(["compound_id"], ["compounds.compound_id"]),
+        sa.ForeignKeyConstraint(["reaction_id"], ["reactions.reaction_id"]),
         sa.PrimaryKeyConstraint("reaction_id", "compound_id"),
         comment="The sparse stoichiometric matrix, without protons and electrons.",
     )
@@ -463,18 +421,9 @@ def upgrade() -> None:
         sa.Column("program", sa.Text(), nullable=True, comment="Program and version."),
         sa.Column("cpu_s", sa.Double(), nullable=True, comment="CPU time in seconds."),
         sa.Column("failure", sa.Text(), nullable=True, comment="Why there is no energy."),
-        sa.ForeignKeyConstraint(
-            ["compound_id"],
-            ["compounds.compound_id"],
-        ),
-        sa.ForeignKeyConstraint(
-            ["method"],
-            ["qc_methods.method"],
-        ),
-        sa.ForeignKeyConstraint(
-            ["source_id"],
-            ["sources.source_id"],
-        ),
+        sa.ForeignKeyConstraint(["compound_id"], ["compounds.compound_id"]),
+        sa.ForeignKeyConstraint(["method"], ["qc_methods.method"]),
+        sa.ForeignKeyConstraint(["source_id"], ["sources.source_id"]),
         sa.PrimaryKeyConstraint("calculation_id"),
         comment="Quantum-chemical energies, published or computed here, and failed attempts.",
     )
@@ -504,14 +453,8 @@ def upgrade() -> None:
         sa.Column("name", sa.Text(), nullable=True, comment="The source's name for the reaction."),
         sa.Column("ec", sa.Text(), nullable=True, comment="EC numbers."),
         sa.Column("equation", sa.Text(), nullable=False, comment="The reaction as the source wrote it."),
-        sa.ForeignKeyConstraint(
-            ["reaction_id"],
-            ["reactions.reaction_id"],
-        ),
-        sa.ForeignKeyConstraint(
-            ["source_id"],
-            ["sources.source_id"],
-        ),
+        sa.ForeignKeyConstraint(["reaction_id"], ["reactions.reaction_id"]),
+        sa.ForeignKeyConstraint(["source_id"], ["sources.source_id"]),
         comment="What each source submitted for a reaction.",
     )
     op.create_index(op.f("reaction_records_accession_idx"), "reaction_records", ["accession"])
@@ -533,26 +476,11 @@ def upgrade() -> None:
         ),
         sa.Column("rule", sa.Text(), nullable=False, comment="Whether reduction or oxidation of the seed led to it."),
         sa.CheckConstraint("category IN ('alcohol', 'amine')", name=op.f("redox_pairs_category")),
-        sa.ForeignKeyConstraint(
-            ["oxidized_id"],
-            ["compounds.compound_id"],
-        ),
-        sa.ForeignKeyConstraint(
-            ["reaction_id"],
-            ["reactions.reaction_id"],
-        ),
-        sa.ForeignKeyConstraint(
-            ["reduced_id"],
-            ["compounds.compound_id"],
-        ),
-        sa.ForeignKeyConstraint(
-            ["seed_id"],
-            ["compounds.compound_id"],
-        ),
-        sa.ForeignKeyConstraint(
-            ["source_id"],
-            ["sources.source_id"],
-        ),
+        sa.ForeignKeyConstraint(["oxidized_id"], ["compounds.compound_id"]),
+        sa.ForeignKeyConstraint(["reaction_id"], ["reactions.reaction_id"]),
+        sa.ForeignKeyConstraint(["reduced_id"], ["compounds.compound_id"]),
+        sa.ForeignKeyConstraint(["seed_id"], ["compounds.compound_id"]),
+        sa.ForeignKeyConstraint(["source_id"], ["sources.source_id"]),
         sa.PrimaryKeyConstraint("reaction_id", "source_id"),
         comment="The reactions of each expansion.",
     )
@@ -570,10 +498,7 @@ def upgrade() -> None:
         sa.Column("reason", sa.Text(), nullable=False, comment="Why the record was left out."),
         sa.Column("namespace", sa.Text(), nullable=True, comment="For a reaction with an id, who issued the id."),
         sa.Column("accession", sa.Text(), nullable=True, comment="For a reaction with an id, the id."),
-        sa.ForeignKeyConstraint(
-            ["source_id"],
-            ["sources.source_id"],
-        ),
+        sa.ForeignKeyConstraint(["source_id"], ["sources.source_id"]),
         comment="Records that were left out, and why.",
     )
     op.create_index(op.f("rejections_accession_idx"), "rejections", ["accession"])
@@ -618,18 +543,14 @@ def upgrade() -> None:
             comment="Versions of gibbsdb, of its libraries and of the standardisation recipe.",
         ),
         sa.Column(
-            "checksum", sa.Text(), nullable=False, comment="Hash of all its inputs: equal inputs give the same run."
+            "checksum",
+            sa.Text(),
+            nullable=False,
+            comment="Hash of all its inputs: equal inputs give the same run, unless that is retired.",
         ),
-        sa.ForeignKeyConstraint(
-            ["fit_id"],
-            ["fits.fit_id"],
-        ),
-        sa.ForeignKeyConstraint(
-            ["species_set_id"],
-            ["species_sets.species_set_id"],
-        ),
+        sa.ForeignKeyConstraint(["fit_id"], ["fits.fit_id"]),
+        sa.ForeignKeyConstraint(["species_set_id"], ["species_sets.species_set_id"]),
         sa.PrimaryKeyConstraint("run_id"),
-        sa.UniqueConstraint("checksum"),
         comment="Every version of every model. Writing this row seals the run.",
     )
     op.create_table(
@@ -658,10 +579,7 @@ def upgrade() -> None:
             comment="Where that constant came from: measured, imported or predicted.",
         ),
         sa.Column("reference", sa.Text(), nullable=True, comment="The publication or program behind it."),
-        sa.ForeignKeyConstraint(
-            ["compound_id"],
-            ["compounds.compound_id"],
-        ),
+        sa.ForeignKeyConstraint(["compound_id"], ["compounds.compound_id"]),
         sa.ForeignKeyConstraint(
             ["species_set_id"], ["species_sets.species_set_id"], initially="DEFERRED", deferrable=True
         ),
@@ -685,10 +603,7 @@ def upgrade() -> None:
             comment="Lower end of the paired 95% bootstrap interval of that difference.",
         ),
         sa.Column("difference_high", sa.Double(), nullable=False, comment="Upper end of that interval."),
-        sa.ForeignKeyConstraint(
-            ["run_id"],
-            ["runs.run_id"],
-        ),
+        sa.ForeignKeyConstraint(["run_id"], ["runs.run_id"]),
         sa.PrimaryKeyConstraint("run_id", "model", "protocol", "subset", "versus_run_id"),
         comment="Paired comparisons of scores. See evaluations.",
     )
@@ -703,10 +618,7 @@ def upgrade() -> None:
             "status", sa.Text(), nullable=False, comment="ok, extrapolated, half_reaction, or the kind of refusal."
         ),
         sa.Column("detail", sa.Text(), nullable=True, comment="The cause of a refusal, or what was assumed."),
-        sa.ForeignKeyConstraint(
-            ["reaction_id"],
-            ["reactions.reaction_id"],
-        ),
+        sa.ForeignKeyConstraint(["reaction_id"], ["reactions.reaction_id"]),
         sa.ForeignKeyConstraint(["run_id"], ["runs.run_id"], initially="DEFERRED", deferrable=True),
         sa.PrimaryKeyConstraint("run_id", "reaction_id"),
         comment="Each run's answers at the reference conditions. See predictions.",
@@ -726,10 +638,7 @@ def upgrade() -> None:
         sa.Column(
             "promoted_at", sa.DateTime(timezone=True), server_default=sa.text("now()"), nullable=False, comment="When."
         ),
-        sa.ForeignKeyConstraint(
-            ["run_id"],
-            ["runs.run_id"],
-        ),
+        sa.ForeignKeyConstraint(["run_id"], ["runs.run_id"]),
         sa.PrimaryKeyConstraint("promotion_id"),
         comment="Which run answers for each model. A rollback is one more row.",
     )
@@ -746,10 +655,7 @@ def upgrade() -> None:
         ),
         sa.Column("sd_mv", sa.Double(), nullable=False, comment="Its standard deviation in mV."),
         sa.Column("baseline", sa.Text(), nullable=False, comment="The estimate that was calibrated: gp, gp+pm7, …"),
-        sa.ForeignKeyConstraint(
-            ["reaction_id"],
-            ["reactions.reaction_id"],
-        ),
+        sa.ForeignKeyConstraint(["reaction_id"], ["reactions.reaction_id"]),
         sa.ForeignKeyConstraint(["run_id"], ["runs.run_id"], initially="DEFERRED", deferrable=True),
         sa.PrimaryKeyConstraint("run_id", "reaction_id"),
         comment="Each redox run's answers. See redox_potentials.",
@@ -759,10 +665,7 @@ def upgrade() -> None:
         sa.Column("run_id", sa.Integer(), nullable=False, comment="The run."),
         sa.Column("statistic", sa.Text(), nullable=False, comment="What was computed."),
         sa.Column("value", sa.Double(), nullable=False, comment="The result."),
-        sa.ForeignKeyConstraint(
-            ["run_id"],
-            ["runs.run_id"],
-        ),
+        sa.ForeignKeyConstraint(["run_id"], ["runs.run_id"]),
         sa.PrimaryKeyConstraint("run_id", "statistic"),
         comment="Results of an evaluation that are not error statistics.",
     )
@@ -796,10 +699,30 @@ def upgrade() -> None:
         ),
         sa.Column("mae_low", sa.Double(), nullable=False, comment="Lower end of the 95% bootstrap interval of mae."),
         sa.Column("mae_high", sa.Double(), nullable=False, comment="Upper end of that interval."),
-        sa.ForeignKeyConstraint(
-            ["run_id"],
-            ["runs.run_id"],
-        ),
+        sa.ForeignKeyConstraint(["run_id"], ["runs.run_id"]),
         sa.PrimaryKeyConstraint("run_id", "model", "protocol", "subset"),
         comment="Held-out scores. Rows can be added to a sealed run, and never changed. See evaluations.",
+    )
+    op.create_table(
+        "gate_decisions",
+        sa.Column("run_id", sa.Integer(), nullable=False, comment="The run."),
+        sa.Column("versus_run_id", sa.Integer(), nullable=False, comment="The run that was in force."),
+        sa.Column("passed", sa.Boolean(), nullable=False, comment="Whether the run was promoted."),
+        sa.Column("reason", sa.Text(), nullable=False, comment="The evidence."),
+        sa.Column(
+            "decided_at", sa.DateTime(timezone=True), server_default=sa.text("now()"), nullable=False, comment="When."
+        ),
+        sa.ForeignKeyConstraint(["run_id"], ["runs.run_id"]),
+        sa.PrimaryKeyConstraint("run_id", "versus_run_id"),
+        comment="What the promotion gate found.",
+    )
+    op.create_table(
+        "retirements",
+        sa.Column("run_id", sa.Integer(), nullable=False, comment="The run."),
+        sa.Column(
+            "retired_at", sa.DateTime(timezone=True), server_default=sa.text("now()"), nullable=False, comment="When."
+        ),
+        sa.ForeignKeyConstraint(["run_id"], ["runs.run_id"]),
+        sa.PrimaryKeyConstraint("run_id"),
+        comment="Runs that no longer answer. Their predictions are deleted; their inputs and scores stay.",
     )

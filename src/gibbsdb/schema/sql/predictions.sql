@@ -83,6 +83,8 @@ BEGIN
     IF NOT FOUND THEN
         RAISE EXCEPTION 'no run predicts reactions as %', coalesce('run ' || run, 'model ' || quote_nullable(model))
             USING ERRCODE = 'invalid_parameter_value';
+    ELSIF run IS NOT NULL AND run IN (SELECT run_id FROM retirements) THEN
+        RAISE EXCEPTION 'run % is retired', run USING ERRCODE = 'invalid_parameter_value';
     END IF;
     RETURN chosen;
 END $$;

@@ -19,6 +19,30 @@ BEGIN
     RETURN NULL;
 END $$;
 
+CREATE OR REPLACE FUNCTION refuse_unless_retired() RETURNS trigger LANGUAGE plpgsql AS $$
+DECLARE
+    sealed integer;
+BEGIN
+    EXECUTE format('SELECT run_id FROM removed WHERE run_id NOT IN (SELECT run_id FROM %I.retirements) LIMIT 1',
+                   TG_TABLE_SCHEMA) INTO sealed;
+    IF sealed IS NOT NULL THEN
+        RAISE EXCEPTION 'run % is sealed: DELETE is not allowed', sealed USING ERRCODE = 'integrity_constraint_violation';
+    END IF;
+    RETURN NULL;
+END $$;
+
+CREATE OR REPLACE FUNCTION refuse_retired_in_force() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    IF NEW.run_id IN (SELECT run_id FROM promoted_runs JOIN retirements USING (run_id)) THEN
+        RAISE EXCEPTION 'run % is %', NEW.run_id, TG_ARGV[0] USING ERRCODE = 'integrity_constraint_violation';
+    END IF;
+    RETURN NULL;
+END $$;
+CREATE OR REPLACE TRIGGER in_force AFTER INSERT ON retirements
+FOR EACH ROW EXECUTE FUNCTION refuse_retired_in_force('promoted, and cannot be retired');
+CREATE OR REPLACE TRIGGER in_force AFTER INSERT ON promotions
+FOR EACH ROW EXECUTE FUNCTION refuse_retired_in_force('retired, and cannot be promoted');
+
 DO $$
 DECLARE
     item record;
@@ -31,12 +55,18 @@ BEGIN
         ('fit_features', 'fits', 'fit_id'),
         ('runs', NULL, NULL), ('species_sets', NULL, NULL), ('fits', NULL, NULL),
         ('scores', NULL, NULL), ('comparisons', NULL, NULL), ('run_statistics', NULL, NULL), ('promotions', NULL, NULL),
+        ('gate_decisions', NULL, NULL), ('retirements', NULL, NULL),
         -- What sealed runs were computed from.
         ('reactions', NULL, NULL), ('redox_pairs', NULL, NULL), ('participants', NULL, NULL),
         ('observation_records', NULL, NULL), ('fingerprints', NULL, NULL)
     ) AS guarded (name, parent, key) LOOP
-        EXECUTE format('CREATE OR REPLACE TRIGGER sealed BEFORE UPDATE OR DELETE OR TRUNCATE ON %I
-                        FOR EACH STATEMENT EXECUTE FUNCTION refuse_change()', item.name);
+        EXECUTE format('CREATE OR REPLACE TRIGGER sealed BEFORE UPDATE OR TRUNCATE %s ON %I
+                        FOR EACH STATEMENT EXECUTE FUNCTION refuse_change()',
+                       CASE item.parent WHEN 'runs' THEN '' ELSE 'OR DELETE' END, item.name);
+        IF item.parent = 'runs' THEN
+            EXECUTE format('CREATE OR REPLACE TRIGGER kept AFTER DELETE ON %I REFERENCING OLD TABLE AS removed
+                            FOR EACH STATEMENT EXECUTE FUNCTION refuse_unless_retired()', item.name);
+        END IF;
         IF item.parent IS NOT NULL THEN
             EXECUTE format('CREATE OR REPLACE TRIGGER closed AFTER INSERT ON %I REFERENCING NEW TABLE AS added
                             FOR EACH STATEMENT EXECUTE FUNCTION refuse_addition(%L, %L)',

@@ -1,34 +1,45 @@
 """Rows to the terminal or to a file."""
 
+import csv
 import json
 import math
+import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from decimal import Decimal
+from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TextIO
+from typing import Any, Protocol, TextIO, runtime_checkable
 
-from gibbsdb.cli.options import RowFormat
 from gibbsdb.errors import GibbsdbError
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _FORMULA_START = ("=", "+", "-", "@", "\t", "\r")
 
 
-def show(rows: "pd.DataFrame | Iterable[pd.DataFrame]", row_format: RowFormat | None, output: Path | None) -> None:
-    frames = [rows] if hasattr(rows, "columns") else rows
+class RowFormat(StrEnum):
+    TABLE = "table"
+    CSV = "csv"
+    JSON = "json"
+
+
+@runtime_checkable
+class Frame(Protocol):
+    """A DataFrame, or a dict of NumPy arrays: one prediction should not wait for pandas to load."""
+
+    def keys(self) -> Iterable[Any]: ...
+    def items(self) -> Iterable[tuple[Any, Any]]: ...
+
+
+def show(rows: Frame | Iterable[Frame], row_format: RowFormat | None, output: Path | None) -> None:
     if row_format is None:
         suffix = output.suffix.lower() if output else ".txt"
         if suffix in (".xlsx", ".xls", ".parquet", ".tsv"):
             raise GibbsdbError(f"rows cannot be written as {suffix}; use .csv or .json")
         row_format = {".txt": RowFormat.TABLE, ".json": RowFormat.JSON}.get(suffix, RowFormat.CSV)
+    write = {RowFormat.TABLE: _write_table, RowFormat.CSV: _write_csv, RowFormat.JSON: _write_json}[row_format]
     with opened(output) as file:
-        {RowFormat.TABLE: _write_table, RowFormat.CSV: _write_csv, RowFormat.JSON: _write_json}[row_format](
-            frames, file
-        )
+        write([rows] if isinstance(rows, Frame) else rows, file)
 
 
 @contextmanager
@@ -39,7 +50,7 @@ def opened(output: Path | None) -> Iterator[TextIO]:
         return
     special = output.exists() and not output.is_file()  # such as /dev/stdout, which must not be replaced
     target = output if special else output.resolve()
-    draft = target if special else target.with_name(f".{target.name}.part")
+    draft = target if special else target.with_name(f".{target.name}.{os.getpid()}.part")
     try:
         with draft.open("w", encoding="utf-8", newline="") as file:
             yield file
@@ -63,37 +74,37 @@ def _as_text(cell: Any) -> Any:
     return cell
 
 
-def _write_csv(frames: Iterable["pd.DataFrame"], file: TextIO) -> None:
-    import csv
-
+def _write_csv(frames: Iterable[Frame], file: TextIO) -> None:
     writer = csv.writer(file, lineterminator="\n")
     for part, frame in enumerate(frames):
         if not part:
-            writer.writerow(map(_as_text, frame.columns))
-        columns = [
-            map(_as_text, cells) if frame.dtypes.iloc[at] == "object" else cells
-            for at, cells in enumerate(_columns(frame))
-        ]
+            writer.writerow(map(_as_text, frame.keys()))
+        columns = [_cells(one) if _is_numeric(one) else map(_as_text, _cells(one)) for _, one in frame.items()]
         writer.writerows(zip(*columns, strict=True))
 
 
-def _columns(frame: "pd.DataFrame") -> list[list[Any]]:
+def _is_numeric(column: Any) -> bool:
+    return column.dtype.kind in "if"
+
+
+def _cells(column: Any) -> list[Any]:
     """Plain Python values, with None for what is missing."""
-    return [column.astype(object).where(column.notna(), None).tolist() for _, column in frame.items()]
+    if hasattr(column, "notna"):
+        return list(column.astype(object).where(column.notna(), None))
+    return [cell if cell == cell else None for cell in column.tolist()]
 
 
-def _write_json(frames: Iterable["pd.DataFrame"], file: TextIO) -> None:
+def _write_json(frames: Iterable[Frame], file: TextIO) -> None:
     def plain(cell: Any) -> Any:
         return float(cell) if isinstance(cell, Decimal) else str(cell)
 
     separator = "\n"
     file.write("[")
     for frame in frames:
-        for row in zip(*_columns(frame), strict=True):
+        titles = list(frame.keys())
+        for row in zip(*(_cells(column) for _, column in frame.items()), strict=True):
             cells = (None if isinstance(cell, float) and math.isinf(cell) else cell for cell in row)
-            file.write(
-                separator + json.dumps(dict(zip(frame.columns, cells, strict=True)), ensure_ascii=False, default=plain)
-            )
+            file.write(separator + json.dumps(dict(zip(titles, cells, strict=True)), ensure_ascii=False, default=plain))
             separator = ",\n"
     file.write("\n]\n")
 
@@ -105,13 +116,12 @@ def _shown(cell: Any) -> str:
     return text if text.isprintable() else repr(text)[1:-1]
 
 
-def _write_table(frames: Iterable["pd.DataFrame"], file: TextIO) -> None:
+def _write_table(frames: Iterable[Frame], file: TextIO) -> None:
     for part, frame in enumerate(frames):
         columns = []
-        for title, dtype, cells in zip(frame.columns, frame.dtypes, _columns(frame), strict=True):
-            texts = [_shown(title), *map(_shown, cells)]
+        for title, column in frame.items():
+            texts = [_shown(title), *map(_shown, _cells(column))]
             width = min(max(map(len, texts)), 120)
-            columns.append(
-                [text.rjust(width) if dtype.kind in "if" else text.ljust(width) for text in texts[bool(part) :]]
-            )
+            align = str.rjust if _is_numeric(column) else str.ljust
+            columns.append([align(text, width) for text in texts[bool(part) :]])
         file.writelines("  ".join(row).rstrip() + "\n" for row in zip(*columns, strict=True))

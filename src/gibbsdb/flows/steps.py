@@ -1,0 +1,45 @@
+"""What the flows share: tasks, retries, run names and the summary."""
+
+import re
+from collections.abc import Callable, Sequence
+from datetime import UTC, datetime
+from typing import Any
+
+import psycopg
+from prefect import task
+from prefect.artifacts import create_markdown_artifact
+from prefect.cache_policies import NO_CACHE
+from prefect.client.schemas.objects import State
+
+from gibbsdb.api import plans, training
+from gibbsdb.errors import Transient
+from gibbsdb.store.connection import connect
+
+
+def _is_transient(_task: Any, _run: Any, state: State[Any]) -> bool:
+    return isinstance(state.result(raise_on_failure=False), Transient | psycopg.OperationalError)
+
+
+# Every step is one transaction, and does nothing if it has been done. A bad file is not worth another try.
+STEP: dict[str, Any] = {
+    "cache_policy": NO_CACHE,
+    "retries": 2,
+    "retry_delay_seconds": [2, 20],
+    "retry_condition_fn": _is_transient,
+}
+
+
+def named(job: str) -> Callable[[], str]:
+    return lambda: f"{job} {datetime.now(UTC):%Y-%m-%d %H.%M.%S}"
+
+
+@task(task_run_name="train and predict {model}", **STEP)
+def train(model: str) -> int:
+    with connect() as connection:
+        return training.train(connection, plans.current_plan(connection, model))
+
+
+def summarise(job: str, lines: Sequence[str]) -> None:
+    if lines:
+        plain = [re.sub(r"([^\w\s])", r"\\\1", " ".join(line.split())) for line in lines]  # users' text is not Markdown
+        create_markdown_artifact("\n".join(f"- {line}" for line in plain), key=f"gibbsdb-{job}")

@@ -1,0 +1,74 @@
+"""Which run is in force: promotion, the gate's decisions, rollback and retirement."""
+
+from collections.abc import Iterable
+from datetime import datetime
+
+from gibbsdb.errors import GibbsdbError
+from gibbsdb.store.connection import Connection, next_id, scalar, writing
+from gibbsdb.store.runs import promoted_run_id, read_live_run, read_run
+
+MANUAL, ROLLBACK = "promoted by hand", "rolled back"
+
+
+def promote(connection: Connection, run_ids: Iterable[int], reason: str) -> None:
+    """Put these runs in force together."""
+    with writing(connection):
+        for run_id in run_ids:
+            model = read_live_run(connection, run_id).model
+            if promoted_run_id(connection, model) != run_id:
+                connection.execute(
+                    "INSERT INTO promotions (promotion_id, model, run_id, reason) VALUES (%s, %s, %s, %s)",
+                    [next_id(connection, "promotions", "promotion_id"), model, run_id, reason],
+                )
+
+
+def record_decision(connection: Connection, run_id: int, versus_run_id: int, passed: bool, reason: str) -> None:
+    query = "INSERT INTO gate_decisions VALUES (%s, %s, %s, %s) ON CONFLICT DO NOTHING"
+    connection.execute(query, [run_id, versus_run_id, passed, reason])
+
+
+def passed_over(connection: Connection, run_id: int) -> bool:
+    """Whether a person or the gate has preferred the promoted run to this one. Builds and schedules respect that."""
+    query = """SELECT true FROM runs r JOIN promoted_runs p USING (model)
+               WHERE r.run_id = %s AND p.run_id <> r.run_id AND (p.reason = ANY(%s) AND p.promoted_at > r.created_at
+                   OR (r.run_id, p.run_id) IN (SELECT run_id, versus_run_id FROM gate_decisions WHERE NOT passed))"""
+    return bool(scalar(connection, query, [run_id, [MANUAL, ROLLBACK]]))
+
+
+def roll_back(connection: Connection, model: str | None) -> dict[str, int]:
+    """Put back the earlier run of one model, or of all that were last promoted together. Repeating it goes further."""
+    with writing(connection):
+        history = connection.execute(
+            """SELECT model, run_id, reason, promoted_at FROM promotions WHERE model = coalesce(%s, model)
+               AND run_id NOT IN (SELECT run_id FROM retirements) ORDER BY promotion_id""",
+            [model],
+        )
+        stacks: dict[str, list[tuple[int, datetime]]] = {}
+        for name, run_id, reason, moment in history:
+            stack = stacks.setdefault(name, [])
+            if reason != ROLLBACK:
+                stack.append((run_id, moment))
+            while stack[-1][0] != run_id:
+                stack.pop()
+        undoable = {
+            name: (stack[-1][1], earlier[-1])
+            for name, stack in stacks.items()
+            if (earlier := [run_id for run_id, _ in stack if run_id != stack[-1][0]])
+        }
+        if not undoable:
+            raise GibbsdbError(f"{model or 'no model'} has {'no' if model else 'an'} earlier run to go back to")
+        latest = max(moment for moment, _ in undoable.values())
+        restored = {name: run_id for name, (moment, run_id) in undoable.items() if moment == latest}
+        promote(connection, restored.values(), ROLLBACK)
+    return restored
+
+
+def retire(connection: Connection, run_ids: Iterable[int]) -> None:
+    """Delete the runs' predictions for good: those of all of them, or of none."""
+    with writing(connection):
+        for run_id in run_ids:
+            if promoted_run_id(connection, read_run(connection, run_id).model) == run_id:
+                raise GibbsdbError(f"run {run_id} is promoted, and cannot be retired")
+            connection.execute("INSERT INTO retirements VALUES (%s) ON CONFLICT DO NOTHING", [run_id])
+            for table in ("prediction_records", "redox_records"):
+                connection.execute(f"DELETE FROM {table} WHERE run_id = %s", [run_id])

@@ -1,0 +1,101 @@
+import math
+from pathlib import Path
+
+import cobra
+import numpy as np
+import pandas as pd
+import pytest
+
+from gibbsdb import GibbsdbError
+
+MODELS = Path(cobra.__file__).parent / "data"
+PER_PH, PER_150_MV = 8.314462618e-3 * 298.15 * math.log(10), 96.48533212 * 0.150
+CELL = {"c": {"ph": 7.6, "potential_mv": -150}, "e": {"ph": 6.5}}
+
+
+@pytest.fixture
+def textbook():
+    return cobra.io.read_sbml_model(MODELS / "textbook.xml.gz")
+
+
+def by_id(rows):
+    return rows.set_index("reaction_id")
+
+
+def test_ijo1366(db):
+    model = cobra.io.read_sbml_model(MODELS / "iJO1366.xml.gz")
+    result = db.annotation(model)
+    rows = by_id(result.reactions)
+    known = rows.dg_prime_kj_mol.notna()
+    inside = [one.id for one in model.reactions if len(one.compartments) == 1 and not one.boundary]
+    assert known[inside].sum() >= 1000 and known[rows.compartments.str.contains(" ")].sum() >= 600
+    assert rows.detail[~known].notna().all() and len(rows) == len(model.reactions)
+
+    covariance = result.covariance
+    assert np.diag(covariance) == pytest.approx(rows.sd_kj_mol[known] ** 2, rel=1e-5, abs=1e-5)
+    assert np.linalg.eigvalsh(covariance).min() > -1e-5
+    cycle = pd.Series({"PFK": 1, "FBP": 1, "ATPM": -1})
+    assert cycle @ covariance.loc[cycle.index, cycle.index] @ cycle == pytest.approx(0, abs=1e-5)
+    assert cycle @ rows.dg_prime_kj_mol[cycle.index] == pytest.approx(0, abs=1e-8)
+
+
+def test_salmonella(db):
+    rows = db.annotate(cobra.io.read_sbml_model(MODELS / "salmonella.xml.gz"))
+    assert rows.dg_prime_kj_mol.notna().sum() > 2000
+
+
+def test_one_proton_entering_a_cell(db, textbook):
+    leak = cobra.Reaction("leak")
+    leak.add_metabolites({textbook.metabolites.h_e: -1, textbook.metabolites.h_c: 1})
+    textbook.add_reactions([leak])
+    rows = by_id(db.annotate(textbook, compartments={"c": {"potential_mv": -150}}))
+    assert rows.dg_prime_kj_mol["leak"] == pytest.approx(-14.5, abs=0.05)
+
+
+def test_atp_synthase_and_the_pts_by_hand(db, textbook):
+    rows = by_id(db.annotate(textbook, compartments=CELL))
+    synthesis, phosphorylation = db.predict(
+        ["ADP + Pi = ATP + H2O", "bigg:glc__D + PEP = bigg:g6p + pyruvate"], ph=7.6
+    ).dg_prime_kj_mol
+    assert rows.dg_prime_kj_mol["ATPS4r"] == pytest.approx(synthesis - 4 * (PER_150_MV + 1.1 * PER_PH), abs=0.01)
+    # Glucose crosses uncharged, so neither the potential nor the pH outside does any work.
+    assert rows.dg_prime_kj_mol["GLCpts"] == pytest.approx(phosphorylation, abs=0.01)
+
+
+def test_ranges_directions_and_disagreeing_bounds(db, textbook):
+    textbook.reactions.ATPM.bounds = (-10, 10)
+    narrow = {"atp": (1e-3, 5e-3), "adp_c": (1e-4, 1e-3)}
+    rows = by_id(db.annotate(textbook, bounds=narrow))
+    hydrolysis, rt = rows.loc["ATPM"], PER_PH / math.log(10)
+    assert hydrolysis.dg_max_kj_mol - hydrolysis.dg_prime_kj_mol == pytest.approx(rt * math.log(1e-3 * 1e-2 / 1e-3))
+    assert (hydrolysis.direction, hydrolysis.bounds_disagree) == ("forward", True)
+    assert (rows.direction["PGI"], rows.bounds_disagree["PGI"]) == ("reversible", False)
+    assert rows.dg_prime_kj_mol[~rows.index.str.startswith(("EX_", "Biomass"))].notna().all()
+
+
+def test_conflicts_are_reported_and_a_structure_settles_them(db, textbook):
+    textbook.metabolites.fum_c.annotation = {"kegg.compound": "C01384"}  # maleate
+    textbook.metabolites.cit_c.formula = "C7H5O7"
+    result = db.annotation(textbook)
+    rows, matches = by_id(result.reactions), result.metabolites.set_index("metabolite_id")
+    assert rows.status[["FUM", "CS"]].tolist() == ["ambiguous", "ambiguous"]
+    assert "C01384" in matches.detail["fum_c"] and "C7H5O7" in matches.detail["cit_c"]
+    assert by_id(db.annotate(textbook, structures={"fum": "smiles:OC(=O)/C=C/C(=O)O"})).status["FUM"] == "ok"
+    with pytest.raises(GibbsdbError, match="no compartment 'x'"):
+        db.annotate(textbook, compartments={"x": {"ph": 7}})
+
+
+@pytest.mark.parametrize("name", ["out.xml.gz", "out.json", "out.yml"])
+def test_the_command_writes_the_model_back(cli, tmp_path, name):
+    options = ["--compartment", "c:ph=7.6,potential_mv=-150", "--format", "csv"]
+    first = cli("annotate", MODELS / "textbook.xml.gz", "--write-model", tmp_path / name, *options)
+    assert first.code == 0, first.err
+    assert cli("annotate", tmp_path / name, *options).err == first.err
+    read = {"gz": cobra.io.read_sbml_model, "json": cobra.io.load_json_model, "yml": cobra.io.load_yaml_model}
+    notes = read[name.rpartition(".")[2]](tmp_path / name).reactions.PGI.notes
+    assert float(notes["gibbsdb_dg_prime_kj_mol"]) == pytest.approx(2.7, abs=1.5)
+
+
+def test_a_file_that_is_no_model(cli, write):
+    outcome = cli("annotate", write("model.xml", "<html></html>"))
+    assert outcome.code == 1 and "not a readable model" in outcome.err

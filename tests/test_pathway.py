@@ -1,0 +1,83 @@
+import math
+
+import pytest
+from optlang import Constraint, Model, Objective, Variable
+
+from gibbsdb import GibbsdbError
+
+RT = 8.314462618e-3 * 298.15
+STEPS = [
+    ("glucose + ATP = G6P + ADP", -17.0),
+    ("G6P = F6P", 2.5),
+    ("F6P + ATP = FBP + ADP", -15.0),
+    ("FBP = DHAP + GAP", 21.0),
+    ("DHAP = GAP", 5.5),
+]
+SBTAB = """!!SBtab TableID='Configuration' TableType='Config'
+!Option\t!Value
+p_h\t7.5
+ionic_strength\t100 mM
+!!SBtab TableID='Reaction' TableType='Reaction'
+!ID\t!ReactionFormula
+PGI\tsix <=> fru
+!!SBtab TableID='Compound' TableType='Compound'
+!ID\t!Identifiers
+six\tkegg:C00092
+fru\tbigg.metabolite:f6p
+!!SBtab TableID='Flux' TableType='Quantity'
+!QuantityType\t!Reaction\t!Value
+rate of reaction\tPGI\t-2
+!!SBtab TableID='ConcentrationConstraint' TableType='Quantity' Unit='mM'
+!QuantityType\t!Compound\t!Min\t!Max
+concentration\tsix\t1\t2
+concentration\tfru\t0.1\t5
+"""
+
+
+def independent_driving_force(steps, bounds):
+    """With GLPK, where the product uses HiGHS."""
+    force, levels, program = Variable("force"), {}, Model()
+    for equation, energy in steps:
+        total = 0
+        for sign, side in zip((-1, 1), equation.replace("<=>", "=").split(" = "), strict=True):
+            for name in (name for name in side.split(" + ") if name != "h2o"):
+                low, high = map(math.log, bounds.get(name, (1e-6, 1e-2)))
+                total += sign * RT * levels.setdefault(name, Variable(f"x{len(levels)}", lb=low, ub=high))
+        program.add(Constraint(total + force, ub=-energy))
+    program.objective = Objective(force, direction="max")
+    assert program.optimize() == "optimal"
+    return program.objective.value
+
+
+def test_a_plain_table_against_an_independent_program(db, write):
+    path = write("p.csv", "reaction,flux,dg_prime_kj_mol\n" + "\n".join(f"{text},1,{dg}" for text, dg in STEPS))
+    bounds = {"ATP": (5e-3, 5e-3), "ADP": (5e-4, 5e-4), "GAP": (1e-4, 1e-2)}
+    result = db.pathway(path, file_energies=True, bounds=bounds)
+    assert result.mdf_kj_mol == pytest.approx(independent_driving_force(STEPS, bounds), abs=1e-6)
+    assert result.reactions.bottleneck.tolist() == [False, False, False, True, True]
+    assert -result.reactions.dg_optimised_kj_mol.max() == pytest.approx(result.mdf_kj_mol)
+
+    ours = db.pathway(path, bounds=bounds)
+    assert ours.reactions.dg_prime_kj_mol.tolist() == pytest.approx(db.predict(dict(STEPS)).dg_prime_kj_mol.tolist())
+    assert ours.interval_95[0] < ours.mdf_kj_mol < ours.interval_95[1]
+
+
+def test_the_newer_sbtab_with_units_and_a_reverse_flux(db, cli, write, tmp_path):
+    energy = db.predict("G6P = F6P", ph=7.5, ionic_strength=0.1).dg_prime_kj_mol[0]
+    assert db.pathway(write("p.tsv", SBTAB)).mdf_kj_mol == pytest.approx(energy + RT * math.log(5))
+    assert "Max-min driving force" in cli("pathway", tmp_path / "p.tsv", "--plot", tmp_path / "p.png").err
+    assert (tmp_path / "p.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("reaction,flux\nATP = ADP,1", "unbalanced"),
+        ("reaction,flux\nNAD = NADH,1", "half_reaction"),
+        ("reaction,flux\nG6P = F6P,fast", "not a number"),
+        ("id,reaction\na,G6P = F6P\na,DHAP = GAP", "used twice"),
+    ],
+)
+def test_a_bad_pathway_names_the_cause(db, write, text, cause):
+    with pytest.raises(GibbsdbError, match=cause):
+        db.pathway(write("p.csv", text))

@@ -1,0 +1,84 @@
+"""A real Prefect server with real schedules, and a real Dask cluster."""
+
+import os
+import signal
+import socket
+import subprocess
+import time
+
+import requests
+import yaml
+from conftest import GIBBSDB, ROOT, measurements, one
+from distributed import LocalCluster
+
+from gibbsdb.chem.features import substructure_features
+from gibbsdb.chem.mopac import Settings
+from gibbsdb.parallel import map_in_workers
+from gibbsdb.store import server
+from gibbsdb.store.quantum import run_mopac
+
+COMPOUNDS = "glucose sucrose citrate malate succinate fumarate tryptophan tyrosine adenosine G6P F6P lactate".split()  # noqa: SIM905
+
+
+def wait_for(condition, process, seconds=400):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert process.poll() is None and time.monotonic() < deadline
+        time.sleep(0.2)
+    return result
+
+
+def test_a_schedule_picks_up_a_file_retrains_and_promotes(scratch, write, tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    write("measurements/new.csv", measurements(scratch))
+    schedules = ["--ingest-cron", "* * * * * 0,30", "--retrain-cron", "* * * * * 15,45", "--predict-cron", "off"]
+    serving = subprocess.Popen([GIBBSDB, "serve", "--inbox", tmp_path, "--port", str(port), *schedules])
+
+    def ask(path):
+        secret = tuple((server.home() / "prefect/auth").read_text().split(":"))
+        return requests.post(f"http://127.0.0.1:{port}/api/{path}/filter", auth=secret, timeout=60).json()
+
+    try:
+        wait_for(lambda: one(scratch, "SELECT count(*) FROM promotions WHERE reason LIKE 'no worse%'"), serving)
+        (summary,) = wait_for(lambda: [item for item in ask("artifacts") if item["key"] == "gibbsdb-retrain"], serving)
+        assert "is promoted" in summary["data"]
+        assert {deployment["name"] for deployment in ask("deployments")} == {"ingest", "retrain", "predict", "qc"}
+        assert any(flow_run["name"].startswith("retrain 20") for flow_run in ask("flow_runs"))
+        assert requests.post(f"http://127.0.0.1:{port}/api/flows/filter", timeout=60).status_code == 401
+    finally:
+        serving.terminate()
+        serving.wait()
+    assert one(scratch, "SELECT count(*) FROM sources WHERE name = 'measurements'") == 1
+    assert len(scratch.sql("SELECT * FROM runs WHERE model = 'gp'")) == 2
+    with socket.socket() as probe:
+        assert probe.connect_ex(("127.0.0.1", port))
+
+
+def test_dask_gives_the_same_results_and_survives_a_killed_worker(scratch, cli):
+    from gibbsdb.flows.cluster import on_cluster
+
+    computed = "SELECT count(*) FROM qc_energies"
+    with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
+        jobs = [("C" * length + "O", str(length)) for length in range(1, 30)]
+        with on_cluster(cluster.scheduler_address):
+            spread = map_in_workers(substructure_features, jobs, "features", batch=5, local_below=0)
+        assert cluster.scheduler.n_tasks == 6
+        assert [one.ids.tolist() for one in spread] == [substructure_features(job).ids.tolist() for job in jobs]
+
+        batch = subprocess.Popen([GIBBSDB, "qc", *COMPOUNDS, "--dask", cluster.scheduler_address])
+        assert wait_for(lambda: one(scratch, computed), batch) < len(COMPOUNDS)
+        os.kill(cluster.workers[0].pid, signal.SIGKILL)
+        assert batch.wait() == 0
+    on_dask = scratch.sql("SELECT smiles, energy_kj_mol FROM qc_energies WHERE failure IS NULL")
+    assert len(on_dask) == one(scratch, computed) == len(COMPOUNDS)
+    smiles, energy = on_dask.iloc[0]
+    assert run_mopac(smiles, Settings()).energy_kj_mol == energy
+
+
+def test_the_compose_file_has_no_open_port_and_no_default_password():
+    text = (ROOT / "docker-compose.yml").read_text()
+    services = yaml.safe_load(text)["services"]
+    assert all(port.startswith("127.0.0.1:") for service in services.values() for port in service.get("ports", []))
+    assert all("healthcheck" in services[name] for name in ("postgres", "prefect", "worker"))
+    assert text.count("_PASSWORD:?") == text.count("${") > 0
