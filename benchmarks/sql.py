@@ -34,7 +34,7 @@ def run(connection, folder):
     for lost, gained in (("thioester", "thiol"), ("aldehyde", "primary amine"), ("ketone", "alcohol")):
         ours = f"reactions_changing('{lost}', '{gained}')"
         plain = f"""(SELECT reaction_id FROM {PLAIN_CHANGE.format(smarts[lost])} l
-                     JOIN {PLAIN_CHANGE.format(smarts[gained])} g USING (reaction_id) WHERE l.change * g.change < 0) m"""
+            JOIN {PLAIN_CHANGE.format(smarts[gained])} g USING (reaction_id) WHERE l.change * g.change < 0) m"""
         report(
             f"{lost.capitalize()} lost, {gained} gained",
             timed(JOINED.format(ours)),
@@ -61,7 +61,8 @@ def history(connection, folder):
                            'run_id', (SELECT max(run_id) + 1 FROM runs)))).*
                        FROM runs r JOIN promoted_runs USING (run_id, model) WHERE model = 'gp' RETURNING run_id)
                    INSERT INTO prediction_records SELECT new.run_id, reaction_id, dg_prime_kj_mol, sd_kj_mol, electrons,
-                       status, detail FROM new, prediction_records p JOIN promoted_runs USING (run_id) WHERE model = 'gp'"""
+                       status, detail
+                   FROM new, prediction_records p JOIN promoted_runs USING (run_id) WHERE model = 'gp'"""
             )
         connection.execute("ANALYZE prediction_records, runs")
         with_history = seconds(lambda: connection.execute(current, prepare=False), 5)

@@ -15,7 +15,8 @@ EQUATIONS = """
     FROM reaction_xrefs x JOIN participants p USING (reaction_id), LATERAL (
         SELECT scale * coefficient AS amount, (
             SELECT %(prefix)s || min(accession) FROM compound_xrefs c JOIN sources s USING (source_id)
-            WHERE c.compound_id = p.compound_id AND c.namespace = x.namespace AND s.name = 'equilibrator') AS token) term
+            WHERE c.compound_id = p.compound_id AND c.namespace = x.namespace AND s.name = 'equilibrator'
+        ) AS token) term
     WHERE namespace = %(namespace)s GROUP BY accession
     HAVING every(token IS NOT NULL) AND bool_or(amount < 0) AND bool_or(amount > 0) ORDER BY accession"""
 

@@ -27,7 +27,6 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 ROOT = Path(__file__).parents[1]
-DATA = Path(os.environ.get("GIBBSDB_TEST_DATA", ROOT.parent / "shared" / "data"))
 GIBBSDB = str(Path(sys.executable).with_name("gibbsdb"))
 _numbers = itertools.count()
 
@@ -127,9 +126,9 @@ def connection(scratch):
 
 @pytest.fixture(scope="session")
 def data():
-    if not (DATA / "tecrdb").is_dir():
-        pytest.skip(f"the published data files are not in {DATA}; set GIBBSDB_TEST_DATA")
-    return DATA
+    if "GIBBSDB_TEST_DATA" not in os.environ:
+        pytest.skip("GIBBSDB_TEST_DATA does not name a folder of the pinned sources")
+    return Path(os.environ["GIBBSDB_TEST_DATA"]).resolve()
 
 
 class Outcome(NamedTuple):

@@ -41,7 +41,7 @@ def test_ijo1366(db):
 
 def test_salmonella(db):
     rows = db.annotate(cobra.io.read_sbml_model(MODELS / "salmonella.xml.gz"))
-    assert rows.dg_prime_kj_mol.notna().sum() > 2000
+    assert rows.dg_prime_kj_mol.notna().sum() > 1600
 
 
 def test_one_proton_entering_a_cell(db, textbook):

@@ -10,6 +10,7 @@ import pytest
 from conftest import one
 
 from gibbsdb.ingest.registry import PINNED
+from gibbsdb.store import server
 
 # Made up in KEGG's format: the ids are not KEGG's.
 COMPOUND = """\
@@ -63,7 +64,8 @@ def serve():
         started.server_close()
 
 
-def test_a_download_is_verified(scratch, cli, serve, monkeypatch, home):
+def test_a_download_is_verified(scratch, cli, serve, monkeypatch):
+    home = server.home()
     file = "pka/dwar-iBond.tsv"
     (home / "cache" / "data" / file).unlink(missing_ok=True)
     body = b"\tSMILES\tTARGET\tref.\n0\tOC(=O)CCF>>[O-]C(=O)CCF\t4.0\ttest\n"

@@ -174,7 +174,8 @@ def _net_reaction(terms: list[_Term], compartments: dict[str, Compartment]) -> R
     if len({compartments[term.metabolite.compartment] for term in terms}) > 1:
         if vague := next((term for term in terms if term.match.protons is None or term.match.charge is None), None):
             raise Refusal("unsupported", f"it crosses a membrane, and {vague.metabolite.id} has no formula or charge")
-        if any(sum(term.coefficient * term.match[at] for term in terms) for at in (2, 3)):  # type: ignore[operator]
+        hydrogens = sum(term.coefficient * (term.match.protons or 0) for term in terms)
+        if hydrogens or sum(term.coefficient * (term.match.charge or 0) for term in terms):
             raise Refusal(
                 "unbalanced", "it crosses a membrane, and its hydrogens or charges do not balance in the model"
             )

@@ -61,6 +61,7 @@ def weights(by_feature: Mapping[str, float]) -> Figure:
     axes.barh(
         list(by_feature), list(by_feature.values()), color=[_BLUE if w < 0 else _ORANGE for w in by_feature.values()]
     )
+    axes.set_yticks(range(len(by_feature)), [name[:60] for name in by_feature], parse_math=False)
     axes.invert_yaxis()
     axes.set(xlabel="kJ/mol for each unit of the feature")
     return figure
@@ -95,7 +96,8 @@ def pathway_profile(reactions: pd.DataFrame, driving_force: float) -> Figure:
 def redox_distributions(potentials: pd.DataFrame) -> Figure:
     figure = _figure(9)
     by_potential, by_size = figure.subplots(1, 2)
-    edges = np.linspace(*(potentials["e_prime_m_mv"].quantile([0.001, 0.999]) + np.array([-5, 5])), 70)
+    low, high = potentials["e_prime_m_mv"].quantile([0.001, 0.999])
+    edges = np.linspace(low - 5, high + 5, 70)
     for category, colour in (("alcohol", _BLUE), ("amine", _ORANGE)):
         rows = potentials[potentials["category"] == category]
         by_potential.hist(
@@ -106,7 +108,7 @@ def redox_distributions(potentials: pd.DataFrame) -> Figure:
     by_potential.margins(y=0.35)
     by_potential.legend(frameon=False, fontsize=8, loc="upper right")
     counts = potentials["carbons"].value_counts()
-    by_size.bar(counts.index, counts.to_numpy(), color=_BLUE)
+    by_size.bar(counts.index, counts.to_numpy(), color=_BLUE, log=True)
     by_size.xaxis.get_major_locator().set_params(integer=True)
     by_size.set(title="Size of the carbonyl compound", xlabel="Carbon atoms", ylabel="Reactions")
     return figure

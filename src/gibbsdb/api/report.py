@@ -29,7 +29,8 @@ _COVERAGE = """
         UNION SELECT reaction_id, source_id FROM observation_records) listed USING (reaction_id)
     JOIN sources s USING (source_id) WHERE run_id = %s AND source_id = ANY(%s) GROUP BY 1, 2"""
 _SOURCES = """
-    SELECT name, left(version, 28) AS version, stored, rejected, left(sha256, 10) AS sha256, licence,
+    SELECT name, regexp_replace(version, '^([0-9a-f]{10})[0-9a-f]+$', '\\1') AS version, stored, rejected,
+           left(sha256, 10) AS sha256, licence,
            coalesce(substring(path FROM '[^/]*$'), citation) AS citation
     FROM sources WHERE source_id = ANY(%s) ORDER BY source_id"""
 _WEIGHTS = """

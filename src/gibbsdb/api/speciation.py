@@ -28,6 +28,8 @@ class Speciation:
         self._policy = policy
         self.set_id = set_id
         self._known: dict[str, np.ndarray] = {}
+        self._last_conditions: list[float] = []
+        self._last_energies: dict[str, float] = {}
 
     @classmethod
     def of_set(cls, connection: Connection, set_id: int) -> "Speciation":
@@ -77,10 +79,15 @@ class Speciation:
         checksum = hashlib.sha256(identity.encode()).hexdigest()
         self.set_id = species.find_species_set(self._connection, checksum)
         if self.set_id is None:
-            unique = {compound.energy_key: compound for compound in known.values()}
+            earlier = species.already_derived(self._connection, self._policy, self._pka_run_id)
+            copied = {compound_id: earlier[compound_id] for compound_id in known if compound_id in earlier}
+            new = {compound_id: known[compound_id] for compound_id in sorted(known.keys() - copied.keys())}
+            unique = {compound.energy_key: compound for compound in new.values()}
             derived = dict(zip(unique, self._derive(list(unique.values())), strict=True))
-            rows = {compound_id: derived[compound.energy_key] for compound_id, compound in known.items()}
-            self.set_id = species.write_species_set(self._connection, checksum, self._policy, self._pka_run_id, rows)
+            rows = {compound_id: derived[compound.energy_key] for compound_id, compound in new.items()}
+            self.set_id = species.write_species_set(
+                self._connection, checksum, self._policy, self._pka_run_id, rows, copied
+            )
         return self.set_id
 
     def species(self, compounds: Sequence[Reactant]) -> list[np.ndarray]:
@@ -95,16 +102,25 @@ class Speciation:
                 self._known |= {c.energy_key: species_array(own) for c, own in zip(new, self._derive(new), strict=True)}
         return [self._known[compound.energy_key] for compound in compounds]
 
+    def _energies_at(self, compounds: Sequence[Reactant], conditions: list[float]) -> np.ndarray:
+        """Remembered for the last conditions, since a script asks for many reactions at the same ones."""
+        if conditions != self._last_conditions or len(self._last_energies) > _MAX_REMEMBERED:
+            self._last_conditions, self._last_energies = conditions, {}
+        if new := [compound for compound in compounds if compound.energy_key not in self._last_energies]:
+            everywhere = np.broadcast_to(conditions, (len(new), 4))
+            energies = transformed_energies(self._connection, self.species(new), np.arange(len(new)), everywhere)
+            self._last_energies.update(zip((compound.energy_key for compound in new), energies.tolist(), strict=True))
+        return np.array([self._last_energies[compound.energy_key] for compound in compounds])
+
     def shifts(
         self, stoichiometry: sparse.csr_array, compounds: Sequence[Reactant], conditions: np.ndarray
     ) -> np.ndarray:
         """ΔG′° of each row at its conditions ([rows, 4], or [1, 4] for all), less that at the reference conditions."""
         if not stoichiometry.nnz or (conditions == REFERENCE).all():
             return np.zeros(stoichiometry.shape[0])
-        own = self.species(compounds)
         if len(conditions) == 1:
-            everywhere = np.broadcast_to(conditions, (len(own), 4))
-            return stoichiometry @ transformed_energies(self._connection, own, np.arange(len(own)), everywhere)
+            return stoichiometry @ self._energies_at(compounds, conditions[0].tolist())
+        own = self.species(compounds)
         distinct, condition_of = np.unique(conditions, axis=0, return_inverse=True)
         row_of = np.repeat(np.arange(len(conditions)), np.diff(stoichiometry.indptr))
         pairs, pair_of = np.unique(condition_of[row_of] * len(own) + stoichiometry.indices, return_inverse=True)

@@ -24,7 +24,7 @@ def feature_name(feature: int) -> str:
     block, index = divmod(feature, 1 << BLOCK_SHIFT)
     if block == DESCRIPTOR:
         return f"descriptor:{_DESCRIPTORS[index][0]}"
-    return f"{_FAMILIES.get(block, 'compound')}:{index}"
+    return f"{_FAMILIES[block]}:{index}"
 
 
 @cache

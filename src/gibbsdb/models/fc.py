@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gibbsdb.chem.features import BLOCK_SHIFT, Block
+from gibbsdb.chem.features import BLOCK_SHIFT, Block, feature_id
 from gibbsdb.chem.fingerprints import DESCRIPTOR, FP4, MACCS, PUBCHEM, feature_name
 from gibbsdb.models.fit import Fit
 from gibbsdb.models.lasso import lasso_leave_one_out
@@ -85,7 +85,9 @@ def fit_fc(
         "threshold": threshold,
         "ridge_penalty": float(penalty),
     }
-    names = {feature_name(int(design.ids[column])): float(weights[column]) for column in columns}
+    own = {feature_id(Block.STRUCTURELESS, c.energy_key): f"compound:{c.name} ({c.key})" for c in training.compounds}
+    chosen = zip(design.ids[columns].tolist(), weights[columns].tolist(), strict=True)
+    names = {own.get(feature) or feature_name(feature): weight for feature, weight in chosen}
     held = Held(training.dg - errors, sd)
     return Fit(
         with_range(model, design, range_weights), held, summary, spanned_by_others(selected), named_weights=names

@@ -52,7 +52,9 @@ class Resolver:
             ids = self.by_id({(t.namespace, t.text) for t in tokens.values() if t.kind == "id"})
             keys = self.by_key({t.text for t in tokens.values() if t.kind == "key"})
             drawn = self._by_structure({t.text for t in tokens.values() if t.kind in ("structure", "name_or_smiles")})
-            named = self._by_name({t.text for t in tokens.values() if t.kind in ("name", "name_or_smiles")})
+            named, conventional = self._by_name(
+                {t.text for t in tokens.values() if t.kind in ("name", "name_or_smiles")}
+            )
             suggestions_left = _SUGGESTIONS_PER_CALL if suggest else 0
             for text, token in tokens.items():
                 found: Resolved | None
@@ -64,6 +66,9 @@ class Resolver:
                     found = drawn[token.text]
                 else:
                     as_smiles = drawn[token.text] if token.kind == "name_or_smiles" else None
+                    # FBP also parses as a chain of fluorine, boron and phosphorus, which no biochemist means.
+                    if token.text in conventional and isinstance(as_smiles, Reactant) and not as_smiles.compound_id:
+                        as_smiles = None
                     found = _name_or_smiles(token.text, named.get(token.text), as_smiles)
                 if found is None:
                     hint = ""
@@ -109,7 +114,8 @@ class Resolver:
             for text, structure in zip(texts, structures, strict=True)
         }
 
-    def _by_name(self, names: Collection[str]) -> dict[str, Resolved]:
+    def _by_name(self, names: Collection[str]) -> tuple[dict[str, Resolved], set[str]]:
+        """What each known name means, and those of the names that are spelt as convention has them."""
         rows = self._rows(
             f"""SELECT n.folded, n.name, n.rank, (
                     SELECT min(o.source_id) FROM participants p JOIN observation_records o USING (reaction_id)
@@ -127,7 +133,8 @@ class Resolver:
         candidates = defaultdict(list)
         for row in rows:
             candidates[row[0]].append(row)
-        return {name: _choose(name, candidates[fold(name)]) for name in names if fold(name) in candidates}
+        meanings = {name: _choose(name, candidates[fold(name)]) for name in names if fold(name) in candidates}
+        return meanings, {row[1] for row in rows if row[2] == CONVENTIONAL}
 
     @cached_property
     def _all_names(self) -> dict[str, str]:

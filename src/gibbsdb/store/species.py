@@ -10,6 +10,7 @@ from gibbsdb.store.connection import Connection, analyse, copy_rows, next_id, sc
 
 # Of two sources that measured one constant, the earlier in this list counts.
 _SOURCE_ORDER = ["textbook", "alberty", "du-magnesium", "dwar-ibond"]
+_COLUMNS = "compound_id, protons, charge, magnesiums, dg_kj_mol, log_k, source, reference"
 
 
 def read_constants(
@@ -39,9 +40,22 @@ def find_species_set(connection: Connection, checksum: str) -> int | None:
     return scalar(connection, "SELECT species_set_id FROM species_sets WHERE checksum = %s", [checksum])
 
 
+def already_derived(connection: Connection, policy: str, pka_run_id: int) -> dict[int, int]:
+    """By compound: a set that holds its species under this policy and pka run."""
+    query = """SELECT DISTINCT compound_id, species_set_id FROM species WHERE species_set_id = (
+                   SELECT max(species_set_id) FROM species_sets WHERE policy = %s AND pka_run_id = %s)"""
+    return dict(connection.execute(query, [policy, pka_run_id]).fetchall())
+
+
 def write_species_set(
-    connection: Connection, checksum: str, policy: str, pka_run_id: int, species: Mapping[int, list[Species]]
+    connection: Connection,
+    checksum: str,
+    policy: str,
+    pka_run_id: int,
+    species: Mapping[int, list[Species]],
+    copied: Mapping[int, int],
 ) -> int:
+    """`copied` gives, for the compounds that are not in `species`, the set to take theirs from."""
     with writing(connection):
         if existing := find_species_set(connection, checksum):
             return existing
@@ -49,12 +63,18 @@ def write_species_set(
         copy_rows(
             connection,
             "species",
-            "species_set_id compound_id protons charge magnesiums dg_kj_mol log_k source reference",
+            f"species_set_id {_COLUMNS.replace(',', '')}",
             (
                 (set_id, compound_id, *one[:4], *(one.constant[2:] if one.constant else (None, None, None)))
                 for compound_id, own in species.items()
                 for one in own
             ),
+        )
+        connection.execute(
+            f"""INSERT INTO species (species_set_id, {_COLUMNS}) SELECT %s, {_COLUMNS} FROM species
+                JOIN unnest(%b::int[], %b::int[]) AS copied (compound_id, species_set_id)
+                USING (compound_id, species_set_id) ORDER BY compound_id""",
+            [set_id, list(copied), list(copied.values())],
         )
         connection.execute("INSERT INTO species_sets VALUES (%s, %s, %s, %s)", [set_id, checksum, policy, pka_run_id])
         analyse(connection, "species")
