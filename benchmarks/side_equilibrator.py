@@ -32,6 +32,7 @@ def answer(equations, ph):
 
 def covariance(equations):
     started = time.perf_counter()
+    calculator.p_h = Q_(7.3)
     calculator.standard_dg_prime_multi(list(map(calculator.parse_reaction_formula, equations)), "cov")
     return time.perf_counter() - started
 
@@ -41,5 +42,5 @@ if job["work"] == "batch":
     figures = {"cold": answer(equations, 7.3), "warm": answer(equations, 6.6)}
     figures["single"] = statistics.median(answer([equation], 6.9) for equation in equations[::20])
 else:
-    figures = {"cold": covariance(equations) if job["work"] == "model" else answer(equations, 7.3)}
+    figures = {"cold": covariance(equations) if job["work"] == "covariance" else answer(equations, 7.3)}
 print(json.dumps(figures))

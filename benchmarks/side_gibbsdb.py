@@ -25,6 +25,11 @@ if job["work"] == "batch":
     reversed_texts = [" = ".join(equation.split(" = ")[::-1]) for equation in equations]
     figures["single_new"] = statistics.median(answer(equation, 6.9) for equation in reversed_texts[::20])
     figures["warm_new"] = answer([f" {equation}" for equation in reversed_texts], 6.2)
+elif job["work"] == "covariance":
+    started = time.perf_counter()
+    db.predict(equations, ph=7.3)
+    db.covariance(equations)
+    figures = {"cold": time.perf_counter() - started}
 else:
     import cobra
 

@@ -71,6 +71,8 @@ def run(connection, folder):
         memory(our_start._asdict(), their_start._asdict()),
     )
 
-    ours, theirs = both(job("model", bigg))
-    sizes = f"{ours['reactions']:,} reactions against {len(bigg):,}"
-    report("iJO1366 with covariance", ours["cold"], theirs["cold"], f"{sizes}; {memory(ours, theirs)}")
+    ours, theirs = both(job("covariance", bigg))
+    report(f"{len(bigg):,} iJO1366 equations with covariance", ours["cold"], theirs["cold"], memory(ours, theirs))
+    whole = side(sys.executable, "side_gibbsdb.py", job("model", []))
+    note = f"also matching and transport: {whole['reactions']:,} estimates; {whole['megabytes']:.0f} MB"
+    report("`db.annotation` of iJO1366 with covariance", whole["cold"], theirs["cold"], note)

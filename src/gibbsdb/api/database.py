@@ -13,7 +13,7 @@ import pandas as pd
 from gibbsdb.api import acidity, explanation, queries
 from gibbsdb.api.batches import condition_rows, frame_of, predict_rows
 from gibbsdb.api.predictor import Extras, Predictor
-from gibbsdb.api.session import Session
+from gibbsdb.api.session import Session, collector_paused
 from gibbsdb.chem.conditions import REFERENCE, Conditions, check_conditions
 from gibbsdb.chem.equations import ELEMENTS
 from gibbsdb.errors import GibbsdbError
@@ -74,7 +74,7 @@ class Database:
 
     @contextmanager
     def _predictor(self, model: str | None, run: int | None) -> Iterator[Predictor]:
-        with self._lock:
+        with self._lock, collector_paused():
             yield self._session.predictor(model, run)
 
     def predict(

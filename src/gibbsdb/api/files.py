@@ -9,6 +9,7 @@ import pandas as pd
 from gibbsdb.api import acidity
 from gibbsdb.api.batches import frame_of, predict_rows
 from gibbsdb.api.predictor import Extras, Predictor
+from gibbsdb.api.session import collector_paused
 from gibbsdb.chem.conditions import Conditions
 from gibbsdb.errors import Refusal
 from gibbsdb.ingest.tables import Row, Table, read_table
@@ -24,7 +25,8 @@ def _passed(table: Table, rows: list[Row], used: set[str]) -> pd.DataFrame:
 
 def predict_file(predictor: Predictor, path: Path, defaults: Conditions, extras: Extras) -> Iterator[pd.DataFrame]:
     """One row out for each row in, a part at a time."""
-    table = read_table(path, "reaction")
+    with collector_paused():
+        table = read_table(path, "reaction")
     own_conditions = any(name in table for name in Conditions._fields)
     for start in range(0, max(len(table.rows), 1), _ROWS_PER_FRAME):
         rows = table.rows[start : start + _ROWS_PER_FRAME]
@@ -42,7 +44,9 @@ def predict_file(predictor: Predictor, path: Path, defaults: Conditions, extras:
                 refusals[at] = refusal
                 if own_conditions:
                     conditions[at] = np.nan
-        columns = predict_rows(predictor, [table.cell(row, "reaction") for row in rows], conditions, refusals, extras)
+        equations = [table.cell(row, "reaction") for row in rows]
+        with collector_paused():
+            columns = predict_rows(predictor, equations, conditions, refusals, extras)
         yield frame_of(columns, passed=_passed(table, rows, {"reaction", *Conditions._fields}))
 
 

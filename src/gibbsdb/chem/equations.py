@@ -2,6 +2,7 @@
 
 import re
 from fractions import Fraction
+from functools import lru_cache
 
 from gibbsdb.errors import Refusal, quoted
 
@@ -62,12 +63,13 @@ def _side(words: list[str], sign: int) -> Terms:
         if word == "+":
             if end == start:
                 raise Refusal("invalid", "a + has no compound beside it")
-            terms.append(_term(words[start:end], sign))
+            terms.append(_term(tuple(words[start:end]), sign))
             start = end + 1
     return terms
 
 
-def _term(words: list[str], sign: int) -> tuple[Coefficient, str]:
+@lru_cache(maxsize=20_000)
+def _term(words: tuple[str, ...], sign: int) -> tuple[Coefficient, str]:
     first = words[0]
     if (len(words) > 1 and _POLYMER_COEFFICIENT.fullmatch(first)) or (
         words[-1][-1] == ")" and _POLYMER_SUFFIX.fullmatch(words[-1])

@@ -16,7 +16,8 @@ from scipy import linalg, sparse
 
 from gibbsdb.chem.features import BLOCK_SHIFT, Features
 
-_ROWS_PER_PASS = 4000
+_ROWS_PER_PASS, _FEATURES_PER_PASS = 500, 400  # so that the arrays stay in the processor's cache
+_FEW_ROWS, _DENSE_SHARE = 100, 0.04
 _OUT_OF_RANGE = 1e-7  # share of a vector's squared length that lies outside the row space
 
 
@@ -39,7 +40,13 @@ class Design(NamedTuple):
 
 
 def stack(compounds: Sequence[Features]) -> Design:
-    ids, columns = np.unique(np.concatenate([np.empty(0, np.int64), *(f.ids for f in compounds)]), return_inverse=True)
+    every = np.concatenate([np.empty(0, np.int64), *(f.ids for f in compounds)])
+    if len(compounds) > _FEW_ROWS:  # hashing is five times faster than sorting, and then worth the import
+        import pandas as pd
+
+        columns, ids = pd.factorize(every, sort=True)
+    else:
+        ids, columns = np.unique(every, return_inverse=True)
     counts = np.concatenate([np.empty(0), *(f.counts for f in compounds)])
     starts = np.cumsum([0, *(len(f.ids) for f in compounds)])
     return Design(sparse.csr_array((counts, columns, starts), shape=(len(compounds), len(ids))), ids)
@@ -101,11 +108,23 @@ class LinearModel:
             np.where(known, self.unconstrained[at], self.block_unconstrained[blocks]),
         )
 
-    def _cross(self, matrix: sparse.csr_array, at: np.ndarray, prior: np.ndarray) -> np.ndarray:
-        """XΛx for each row x: [rows, n]."""
-        columns = at[matrix.indices]
-        scaled = (matrix.data * prior[matrix.indices] * (columns >= 0), np.maximum(columns, 0), matrix.indptr)
-        return (sparse.csr_array(scaled, shape=(matrix.shape[0], len(self.ids))) @ self._design).toarray()
+    @cached_property
+    def _whitened(self) -> "_WhitenedFeatures":
+        return _WhitenedFeatures(self._design, self.whitener)
+
+    def _explained(self, matrix: sparse.csr_array, at: np.ndarray, prior: np.ndarray) -> np.ndarray:
+        """WXΛx for each row x: [rows, n]."""
+        slots, table = self._whitened.slots(at), self._whitened.table
+        dense = np.zeros(len(at), bool)
+        if matrix.shape[0] > _FEW_ROWS:  # BLAS is so much faster that it pays for a feature which few rows change
+            dense = (np.bincount(matrix.indices, minlength=len(at)) > _DENSE_SHARE * matrix.shape[0]) & (slots > 0)
+        kept = ((slots > 0) & ~dense)[matrix.indices]
+        columns, starts = matrix.indices[kept], np.append(0, np.cumsum(kept))[matrix.indptr]
+        rare = (matrix.data[kept] * prior[columns], slots[columns], starts)
+        explained = sparse.csr_array(rare, shape=(matrix.shape[0], len(table))) @ table
+        if dense.any():
+            explained += matrix[:, np.flatnonzero(dense)].toarray() @ (prior[dense, None] * table[slots[dense]])
+        return explained
 
     def predict(self, design: Design, hydrogens: np.ndarray) -> Estimates:
         matrix = design.matrix
@@ -119,25 +138,55 @@ class LinearModel:
         extrapolated = row_sums(unconstrained[matrix.indices]) > 0
         for start in range(0, matrix.shape[0], _ROWS_PER_PASS):
             part = slice(start, start + _ROWS_PER_PASS)
-            cross = self._cross(matrix[part] if matrix.shape[0] > _ROWS_PER_PASS else matrix, at, prior)
-            variance[part] -= np.square(cross @ self.whitener.T).sum(axis=1)
+            rows = matrix[part] if matrix.shape[0] > _ROWS_PER_PASS else matrix
+            explained = self._explained(rows, at, prior)
+            variance[part] -= np.einsum("ij,ij->i", explained, explained)
             if len(self.row_space):
-                metric = self.range_weights[at] * (at >= 0)
-                inside = np.square(self._cross(matrix[part], at, metric) @ self.row_space.T).sum(axis=1)
-                extrapolated[part] |= inside < (1 - _OUT_OF_RANGE) * (matrix[part].power(2) @ metric)
+                extrapolated[part] |= self._out_of_range(rows, at)
         mean = row_sums(matrix.data * weights[matrix.indices]) + self.per_hydrogen * hydrogens
         return Estimates(mean, np.sqrt(np.maximum(variance, 0)), extrapolated)
 
+    def _out_of_range(self, matrix: sparse.csr_array, at: np.ndarray) -> np.ndarray:
+        used = np.flatnonzero((at >= 0) & (self.range_weights[at] > 0))
+        vectors, metric = matrix[:, used].toarray(), self.range_weights[at[used]]
+        inside = np.square(vectors * metric @ (self._design[at[used]] @ self.row_space.T)).sum(axis=1)
+        return inside < (1 - _OUT_OF_RANGE) * (vectors**2 @ metric)
+
     def covariance(self, design: Design) -> np.ndarray:
         at, _, prior, _ = self._lookup(design.ids)
-        explained = self._cross(design.matrix, at, prior) @ self.whitener.T
+        explained = self._explained(design.matrix, at, prior)
         scaled = sparse.csr_array(design.matrix.multiply(np.sqrt(prior)))
-        return (scaled @ scaled.T).toarray() - explained @ explained.T
+        dense = np.bincount(scaled.indices, minlength=len(at)) > _DENSE_SHARE * scaled.shape[0]
+        common, rare = scaled[:, np.flatnonzero(dense)].toarray(), scaled[:, np.flatnonzero(~dense)]
+        covariance = common @ common.T
+        covariance -= explained @ explained.T
+        shared = (rare @ rare.T).tocoo()
+        covariance[shared.row, shared.col] += shared.data
+        return covariance
 
     def influence(self, design: Design) -> np.ndarray:
         """[rows, n]: how far each prediction moves for each kJ/mol that a training unit's value moves."""
         at, _, prior, _ = self._lookup(design.ids)
-        return self._cross(design.matrix, at, prior) @ self.whitener.T @ self.whitener
+        return self._explained(design.matrix, at, prior) @ self.whitener
+
+
+class _WhitenedFeatures:
+    """The columns of WX, each worked out when a reaction first needs it. Slot 0 is for the unmeasured features."""
+
+    def __init__(self, design: sparse.csr_array, whitener: np.ndarray) -> None:
+        self._design, self._whitener = design, np.ascontiguousarray(whitener.T)
+        self._slots = np.append(np.where(np.diff(design.indptr), -1, 0), 0)  # the last is for position -1
+        self._filled = 1
+        self.table = np.zeros((1 + np.count_nonzero(self._slots), len(whitener)))
+
+    def slots(self, at: np.ndarray) -> np.ndarray:
+        missing = at[self._slots[at] < 0]
+        for start in range(0, len(missing), _FEATURES_PER_PASS):
+            new = missing[start : start + _FEATURES_PER_PASS]
+            self.table[self._filled : self._filled + len(new)] = self._design[new] @ self._whitener
+            self._slots[new] = self._filled + np.arange(len(new))
+            self._filled += len(new)
+        return self._slots[at]
 
 
 def whitener_of(design: sparse.csr_array, prior: np.ndarray, noise: np.ndarray) -> np.ndarray:

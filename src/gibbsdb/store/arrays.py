@@ -1,6 +1,7 @@
 """NumPy arrays to and from PostgreSQL's binary array format, without a Python object for each number."""
 
 import struct
+from functools import cache
 
 import numpy as np
 import psycopg
@@ -10,13 +11,14 @@ _HEADER = struct.Struct(">5i")  # dimensions, has NULLs, element type, length, l
 _FLOAT8 = psycopg.postgres.types["float8"]
 
 
+@cache
 def _elements(dtype: str) -> np.dtype:
     return np.dtype([("size", ">i4"), ("value", dtype)])
 
 
 def from_array_send(data: bytes, dtype: str) -> np.ndarray:
     """The result of SQL's array_send() on a one-dimensional array without NULLs."""
-    return np.frombuffer(data[_HEADER.size :], _elements(dtype))["value"].astype(dtype[1:])
+    return np.frombuffer(data, _elements(dtype), offset=min(len(data), _HEADER.size))["value"].astype(dtype[1:])
 
 
 class Float8ArrayDumper(Dumper):

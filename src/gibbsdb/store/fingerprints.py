@@ -9,13 +9,14 @@ from gibbsdb.store.connection import Connection, copy_rows, scalar, writing
 
 def read_fingerprints(connection: Connection, feature_set: str, energy_keys: Collection[str]) -> dict[str, Features]:
     rows = connection.execute(
-        """SELECT energy_key, array_send(features), array_send(counts)
+        """SELECT compound_id, energy_key, array_send(features), array_send(counts)
            FROM fingerprints JOIN compounds USING (compound_id)
-           WHERE feature_set = %s AND energy_key = ANY(%b::text[]) ORDER BY compound_id DESC""",
+           WHERE feature_set = %s AND energy_key = ANY(%b::text[])""",
         [feature_set, list(energy_keys)],
         binary=True,
     ).fetchall()
-    return {row[0]: Features(from_array_send(row[1], ">i8"), from_array_send(row[2], ">f8")) for row in rows}
+    rows.sort(reverse=True)  # of two compounds with one energy, the earlier counts
+    return {row[1]: Features(from_array_send(row[2], ">i8"), from_array_send(row[3], ">f8")) for row in rows}
 
 
 def group_set(connection: Connection, source_ids: list[int]) -> str | None:

@@ -29,8 +29,8 @@ def unstored(structure: Structure) -> Reactant:
 
 
 def read_reactants(connection: Connection, compound_ids: Collection[int]) -> dict[int, Reactant]:
-    query = f"SELECT {REACTANT_COLUMNS} FROM compounds c WHERE compound_id = ANY(%b)"
-    return {row[0]: Reactant(*row) for row in connection.execute(query, [list(compound_ids)])}
+    query = f"SELECT {REACTANT_COLUMNS} FROM compounds c WHERE compound_id = ANY(%b::int[])"
+    return {row[0]: Reactant(*row) for row in connection.execute(query, [list(compound_ids)], binary=True).fetchall()}
 
 
 class Resolver:
@@ -85,14 +85,15 @@ class Resolver:
 
     def by_id(self, ids: Collection[tuple[str, str]]) -> dict[tuple[str, str], Reactant]:
         rows = self._rows(
-            f"""SELECT namespace, accession, {REACTANT_COLUMNS}
-                FROM unnest(%b::text[], %b::text[]) AS wanted (namespace, accession)
-                JOIN compound_xrefs x USING (namespace, accession) JOIN compounds c USING (compound_id)
-                WHERE x.source_id IN (SELECT source_id FROM sources WHERE active) ORDER BY x.source_id DESC""",
+            """SELECT namespace, accession, compound_id
+               FROM unnest(%b::text[], %b::text[]) AS wanted (namespace, accession)
+               JOIN compound_xrefs x USING (namespace, accession)
+               WHERE x.source_id IN (SELECT source_id FROM sources WHERE active) ORDER BY x.source_id DESC""",
             [namespace for namespace, _ in ids],
             [accession for _, accession in ids],
         )
-        return {(row[0], row[1]): Reactant(*row[2:]) for row in rows}  # the earliest source comes last, and stays
+        reactants = read_reactants(self._connection, {row[2] for row in rows}) if rows else {}
+        return {row[:2]: reactants[row[2]] for row in rows}  # the earliest source comes last, and stays
 
     def by_key(self, keys: Collection[str]) -> dict[str, Reactant]:
         query = f"SELECT {REACTANT_COLUMNS} FROM compounds c WHERE key = ANY(%b)"
