@@ -46,7 +46,7 @@ def fit_variances(
         model.trainable_variables,
         bounds=[(value - 10, value + 8) for value in centre],
         options={"maxiter": _ITERATIONS, "ftol": 1e-6},
-        tf_fun_args={"autograph": False},
+        compile=False,  # as fast, and a traced graph never frees its matrices
     )
     return np.exp(kernel.log_variances.numpy())
 
