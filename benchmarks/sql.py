@@ -51,7 +51,7 @@ def run(connection, folder):
 
 def history(connection, folder):
     current = "SELECT count(*), avg(dg_prime_kj_mol), max(reaction) FROM predictions WHERE model = 'gp'"
-    one_run = seconds(lambda: connection.execute(current, prepare=False), 5)
+    one_run = seconds(lambda: connection.execute(current, prepare=False), 7)
     with connection.transaction(force_rollback=True):  # copies of the promoted run, which are never kept
         connection.execute("SET LOCAL session_replication_role = replica")
         while (rows := connection.execute("SELECT count(*) FROM prediction_records").fetchone()[0]) < HISTORY_ROWS:
@@ -65,6 +65,6 @@ def history(connection, folder):
                    FROM new, prediction_records p JOIN promoted_runs USING (run_id) WHERE model = 'gp'"""
             )
         connection.execute("ANALYZE prediction_records, runs")
-        with_history = seconds(lambda: connection.execute(current, prepare=False), 5)
+        with_history = seconds(lambda: connection.execute(current, prepare=False), 7)
     connection.execute("VACUUM ANALYZE prediction_records, runs")
     report(f"Current predictions among {rows / 1e6:.0f} million rows", with_history, one_run, "beside no history")

@@ -140,8 +140,9 @@ participants = Table(
     "participants",
     metadata,
     reaction_id(primary_key=True),
-    compound_id(primary_key=True, index=True),
+    compound_id(primary_key=True),
     required("coefficient", Double, "A whole number: negative for a substrate, positive for a product."),
+    Index(None, "compound_id", postgresql_include=["reaction_id"]),
     comment="The sparse stoichiometric matrix, without protons and electrons.",
 )
 

@@ -53,3 +53,12 @@ compound_groups = Table(
     required("groups", Integer, "How many the compound has."),
     comment="The named groups of the compounds that take part in stored reactions.",
 )
+
+reaction_groups = Table(
+    "reaction_groups",
+    metadata,
+    required("name", Text, "A functional group that some participant has.", primary_key=True),
+    required("reaction_id", Integer, "The stored reaction.", primary_key=True),
+    required("change", Double, "How many the reaction forms, as stored; negative if it consumes them."),
+    comment="compound_groups summed over each reaction, so that a search by a group's name matches nothing anew.",
+)

@@ -1,4 +1,4 @@
-"""Counts the named functional groups of the compounds in stored reactions."""
+"""Counts the named functional groups of stored reactions and of their compounds."""
 
 from functools import cache, partial
 
@@ -6,7 +6,7 @@ from rdkit import Chem
 
 from gibbsdb.chem.identity import parent_mol
 from gibbsdb.parallel import map_in_workers
-from gibbsdb.store.connection import Connection, analyse, copy_rows, writing
+from gibbsdb.store.connection import Connection, analyse, copy_rows, scalar, writing
 
 _compiled = cache(Chem.MolFromSmarts)
 
@@ -18,22 +18,46 @@ def _count(patterns: tuple[str, ...], smiles: str) -> list[int]:
 
 def index_groups(connection: Connection) -> None:
     with writing(connection):
-        compounds = connection.execute(
-            """SELECT compound_id, smiles FROM compounds
-               WHERE smiles IS NOT NULL AND compound_id IN (SELECT compound_id FROM participants
-                   EXCEPT SELECT compound_id FROM compound_groups WHERE name = 'molecule')"""
-        ).fetchall()
-        if not compounds:
-            return
-        names, patterns = zip(*connection.execute("SELECT name, smarts FROM functional_groups"), strict=True)
-        counts = map_in_workers(
-            partial(_count, patterns), [row[1] for row in compounds], "Finding groups", local_below=3000
-        )
-        rows = (
-            (name, compound[0], count)
-            for compound, own in zip(compounds, counts, strict=True)
-            for name, count in zip(names, own, strict=True)
-            if count
-        )
-        copy_rows(connection, "compound_groups", "name compound_id groups", rows)
-        analyse(connection, "compound_groups")
+        _sum_over_reactions(connection, _count_in_compounds(connection))
+
+
+def _count_in_compounds(connection: Connection) -> list[int]:
+    """Returns the compounds that had not been counted."""
+    compounds = connection.execute(
+        """SELECT compound_id, smiles FROM compounds
+           WHERE smiles IS NOT NULL AND compound_id IN (SELECT compound_id FROM participants
+               EXCEPT SELECT compound_id FROM compound_groups WHERE name = 'molecule')"""
+    ).fetchall()
+    if not compounds:
+        return []
+    names, patterns = zip(*connection.execute("SELECT name, smarts FROM functional_groups"), strict=True)
+    counts = map_in_workers(
+        partial(_count, patterns), [row[1] for row in compounds], "Finding groups", local_below=3000
+    )
+    rows = (
+        (name, compound[0], count)
+        for compound, own in zip(compounds, counts, strict=True)
+        for name, count in zip(names, own, strict=True)
+        if count
+    )
+    copy_rows(connection, "compound_groups", "name compound_id groups", rows)
+    analyse(connection, "compound_groups")
+    return [row[0] for row in compounds]
+
+
+def _sum_over_reactions(connection: Connection, counted: list[int]) -> None:
+    """From the first reaction that is new, or whose participant has only now got a structure."""
+    last = scalar(connection, "SELECT coalesce(max(reaction_id), 0) FROM reaction_groups WHERE name = 'molecule'")
+    query = "SELECT min(reaction_id + 0) FROM participants JOIN unnest(%b::int[]) AS compound_id USING (compound_id)"
+    first = min(scalar(connection, query, [counted]) or last + 1, last + 1)
+    if first <= last:
+        connection.execute("DELETE FROM reaction_groups WHERE reaction_id >= %s", [first])
+    added = connection.execute(
+        """INSERT INTO reaction_groups SELECT name, reaction_id, sum(coefficient * groups)
+           FROM participants JOIN compound_groups USING (compound_id) WHERE reaction_id >= %s
+           GROUP BY 1, 2 ORDER BY 1, 2""",
+        [first],
+        prepare=False,
+    )
+    if added.rowcount:
+        analyse(connection, "reaction_groups")

@@ -220,6 +220,19 @@ def upgrade() -> None:
         comment="The named groups of the compounds that take part in stored reactions.",
     )
     op.create_table(
+        "reaction_groups",
+        sa.Column("name", sa.Text(), nullable=False, comment="A functional group that some participant has."),
+        sa.Column("reaction_id", sa.Integer(), nullable=False, comment="The stored reaction."),
+        sa.Column(
+            "change",
+            sa.Double(),
+            nullable=False,
+            comment="How many the reaction forms, as stored; negative if it consumes them.",
+        ),
+        sa.PrimaryKeyConstraint("name", "reaction_id"),
+        comment="compound_groups summed over each reaction, so that a search by a group's name matches nothing anew.",
+    )
+    op.create_table(
         "compound_names",
         sa.Column("name", sa.Text(), nullable=False, comment="A name of the compound."),
         sa.Column(
@@ -403,7 +416,9 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("reaction_id", "compound_id"),
         comment="The sparse stoichiometric matrix, without protons and electrons.",
     )
-    op.create_index(op.f("participants_compound_id_idx"), "participants", ["compound_id"])
+    op.create_index(
+        op.f("participants_compound_id_idx"), "participants", ["compound_id"], postgresql_include=["reaction_id"]
+    )
     op.create_table(
         "qc_energies",
         sa.Column("calculation_id", sa.Integer(), autoincrement=False, nullable=False, comment="The calculation."),

@@ -18,7 +18,9 @@ COMMENT ON COLUMN prediction_history.pmg IS '−log10 of free Mg²⁺ in M.';
 COMMENT ON COLUMN prediction_history.temperature IS 'Temperature in K.';
 
 CREATE OR REPLACE VIEW predictions AS
-SELECT * FROM prediction_history WHERE run_id = ANY (ARRAY(SELECT run_id FROM promoted_runs));
+SELECT reaction_id, reaction, dg_prime_kj_mol, sd_kj_mol, e_prime_mv, status, detail, promoted.model, run_id,
+       ph, ionic_strength, pmg, temperature
+FROM prediction_history JOIN promoted_runs promoted USING (run_id);
 COMMENT ON VIEW predictions IS 'The predictions of the promoted run of each model, at the reference conditions.';
 
 CREATE OR REPLACE VIEW source_predictions AS

@@ -59,18 +59,21 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION compounds_matching IS 'Compounds that contain the pattern.';
 
-CREATE OR REPLACE FUNCTION reactions_matching(smarts text) RETURNS TABLE (reaction_id integer)
-LANGUAGE plpgsql STABLE STRICT ROWS 20000 SET plan_cache_mode = force_custom_plan AS $$
-DECLARE
-    named text := named_group(smarts);
+-- Planned once the matches are known, so that a few are looked up and many are hashed.
+CREATE OR REPLACE FUNCTION reactions_of(compound_ids integer[]) RETURNS TABLE (reaction_id integer)
+LANGUAGE plpgsql STABLE STRICT SET plan_cache_mode = force_custom_plan AS $$
 BEGIN
-    IF named IS NULL THEN
-        RETURN QUERY SELECT DISTINCT p.reaction_id FROM compounds_matching(smarts) JOIN participants p USING (compound_id);
-    ELSE
-        RETURN QUERY SELECT DISTINCT p.reaction_id FROM compound_groups g JOIN participants p USING (compound_id)
-                     WHERE g.name = named;
-    END IF;
+    RETURN QUERY SELECT DISTINCT p.reaction_id FROM unnest(compound_ids) AS compound_id
+                 JOIN participants p USING (compound_id) ORDER BY 1;
 END $$;
+COMMENT ON FUNCTION reactions_of IS 'Reactions that any of these compounds takes part in.';
+
+-- This and group_changes are plain SQL and not STRICT, so that the planner sees into them and knows a group's size.
+CREATE OR REPLACE FUNCTION reactions_matching(smarts text) RETURNS TABLE (reaction_id integer) LANGUAGE sql STABLE AS $$
+    SELECT g.reaction_id FROM reaction_groups g WHERE g.name = named_group(smarts)
+    UNION ALL
+    SELECT * FROM reactions_of(ARRAY(SELECT * FROM compounds_matching(smarts))) WHERE named_group(smarts) IS NULL
+$$;
 COMMENT ON FUNCTION reactions_matching IS 'Reactions with a participant that contains the pattern or named group.';
 
 CREATE OR REPLACE FUNCTION group_counts(smarts text) RETURNS TABLE (compound_id integer, groups integer)
@@ -87,15 +90,23 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION group_counts IS 'How often each participant of a stored reaction contains the pattern.';
 
-CREATE OR REPLACE FUNCTION group_changes(smarts text) RETURNS TABLE (reaction_id integer, change float8)
-LANGUAGE sql STABLE AS $$
+CREATE OR REPLACE FUNCTION pattern_changes(smarts text) RETURNS TABLE (reaction_id integer, change float8)
+LANGUAGE sql STABLE STRICT AS $$
     SELECT p.reaction_id, sum(p.coefficient * groups) FROM group_counts(smarts) JOIN participants p USING (compound_id)
     GROUP BY p.reaction_id HAVING sum(p.coefficient * groups) <> 0
+$$;
+COMMENT ON FUNCTION pattern_changes IS 'What group_changes gives, counted anew. It is STRICT, and so never inlined.';
+
+CREATE OR REPLACE FUNCTION group_changes(smarts text) RETURNS TABLE (reaction_id integer, change float8)
+LANGUAGE sql STABLE AS $$
+    SELECT g.reaction_id, g.change FROM reaction_groups g WHERE g.name = named_group(smarts) AND g.change <> 0
+    UNION ALL
+    SELECT * FROM pattern_changes(smarts) WHERE named_group(smarts) IS NULL
 $$;
 COMMENT ON FUNCTION group_changes IS 'Net number of a group that each reaction forms, where that is not zero.';
 
 CREATE OR REPLACE FUNCTION reactions_changing(lost text, gained text)
-RETURNS TABLE (reaction_id integer, direction integer) LANGUAGE sql STABLE STRICT AS $$
+RETURNS TABLE (reaction_id integer, direction integer) LANGUAGE sql STABLE AS $$
     SELECT reaction_id, sign(g.change)::integer
     FROM group_changes(lost) l JOIN group_changes(gained) g USING (reaction_id) WHERE l.change * g.change < 0
 $$;
