@@ -1,7 +1,8 @@
 -- Substructure search over reactions.
 
 CREATE OR REPLACE FUNCTION named_group(pattern text) RETURNS text LANGUAGE sql STABLE STRICT AS $$
-    SELECT name FROM functional_groups WHERE name = translate(lower(btrim(pattern)), '_-', '  ') OR smarts = pattern
+    SELECT name FROM functional_groups
+    WHERE name = translate(lower(left(btrim(pattern), 100)), '_-', '  ') OR smarts = pattern
 $$;
 COMMENT ON FUNCTION named_group IS 'The functional group that a name or a pattern stands for, if any.';
 
