@@ -29,9 +29,10 @@ def test_examples(page, scratch, cli, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 def test_links(page):
-    for target, _, anchor in (link.partition("#") for link in re.findall(r"\]\(([\w./#-]+)\)", page.read_text())):
+    prose = BLOCK.sub("", page.read_text())
+    for target, _, anchor in (link.partition("#") for link in re.findall(r"\]\(([\w./#-]+)\)", prose)):
         headings = re.findall(r"(?m)^#+ (.*)", (page.parent / target if target else page).read_text())
-        assert not anchor or anchor in [heading.lower().replace(" ", "-") for heading in headings], (target, anchor)
+        assert not anchor or anchor in [re.sub(r"[^\w-]", "", one.lower().replace(" ", "-")) for one in headings]
 
 
 def test_the_schema_page_names_every_table_and_view(db):

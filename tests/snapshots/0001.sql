@@ -151,8 +151,9 @@ END $$;
 CREATE FUNCTION public.group_changes(smarts text) RETURNS TABLE(reaction_id integer, change double precision)
     LANGUAGE sql STABLE
     AS $$
-    SELECT p.reaction_id, sum(p.coefficient * groups) FROM group_counts(smarts) JOIN participants p USING (compound_id)
-    GROUP BY p.reaction_id HAVING sum(p.coefficient * groups) <> 0
+    SELECT g.reaction_id, g.change FROM reaction_groups g WHERE g.name = named_group(smarts) AND g.change <> 0
+    UNION ALL
+    SELECT * FROM pattern_changes(smarts) WHERE named_group(smarts) IS NULL
 $$;
 CREATE FUNCTION public.group_counts(smarts text) RETURNS TABLE(compound_id integer, groups integer)
     LANGUAGE plpgsql STABLE STRICT ROWS 20000
@@ -189,27 +190,35 @@ END $$;
 CREATE FUNCTION public.named_group(pattern text) RETURNS text
     LANGUAGE sql STABLE STRICT
     AS $$
-    SELECT name FROM functional_groups WHERE name = translate(lower(btrim(pattern)), '_-', '  ') OR smarts = pattern
+    SELECT name FROM functional_groups
+    WHERE name = translate(lower(left(btrim(pattern), 100)), '_-', '  ') OR smarts = pattern
+$$;
+CREATE FUNCTION public.pattern_changes(smarts text) RETURNS TABLE(reaction_id integer, change double precision)
+    LANGUAGE sql STABLE STRICT
+    AS $$
+    SELECT p.reaction_id, sum(p.coefficient * groups) FROM group_counts(smarts) JOIN participants p USING (compound_id)
+    GROUP BY p.reaction_id HAVING sum(p.coefficient * groups) <> 0
 $$;
 CREATE FUNCTION public.reactions_changing(lost text, gained text) RETURNS TABLE(reaction_id integer, direction integer)
-    LANGUAGE sql STABLE STRICT
+    LANGUAGE sql STABLE
     AS $$
     SELECT reaction_id, sign(g.change)::integer
     FROM group_changes(lost) l JOIN group_changes(gained) g USING (reaction_id) WHERE l.change * g.change < 0
 $$;
 CREATE FUNCTION public.reactions_matching(smarts text) RETURNS TABLE(reaction_id integer)
-    LANGUAGE plpgsql STABLE STRICT ROWS 20000
+    LANGUAGE sql STABLE
+    AS $$
+    SELECT g.reaction_id FROM reaction_groups g WHERE g.name = named_group(smarts)
+    UNION ALL
+    SELECT * FROM reactions_of(ARRAY(SELECT * FROM compounds_matching(smarts))) WHERE named_group(smarts) IS NULL
+$$;
+CREATE FUNCTION public.reactions_of(compound_ids integer[]) RETURNS TABLE(reaction_id integer)
+    LANGUAGE plpgsql STABLE STRICT
     SET plan_cache_mode TO 'force_custom_plan'
     AS $$
-DECLARE
-    named text := named_group(smarts);
 BEGIN
-    IF named IS NULL THEN
-        RETURN QUERY SELECT DISTINCT p.reaction_id FROM compounds_matching(smarts) JOIN participants p USING (compound_id);
-    ELSE
-        RETURN QUERY SELECT DISTINCT p.reaction_id FROM compound_groups g JOIN participants p USING (compound_id)
-                     WHERE g.name = named;
-    END IF;
+    RETURN QUERY SELECT DISTINCT p.reaction_id FROM unnest(compound_ids) AS compound_id
+                 JOIN participants p USING (compound_id) ORDER BY 1;
 END $$;
 CREATE FUNCTION public.refresh_statistics(tables regclass[]) RETURNS void
     LANGUAGE plpgsql SECURITY DEFINER
@@ -634,22 +643,21 @@ UNION ALL
            FROM used
           WHERE (used.compound_id = b.compound_id)))));
 CREATE VIEW public.predictions AS
- SELECT reaction_id,
-    reaction,
-    dg_prime_kj_mol,
-    sd_kj_mol,
-    e_prime_mv,
-    status,
-    detail,
-    model,
-    run_id,
-    ph,
-    ionic_strength,
-    pmg,
-    temperature
-   FROM public.prediction_history
-  WHERE (run_id = ANY (ARRAY( SELECT promoted_runs.run_id
-           FROM public.promoted_runs)));
+ SELECT prediction_history.reaction_id,
+    prediction_history.reaction,
+    prediction_history.dg_prime_kj_mol,
+    prediction_history.sd_kj_mol,
+    prediction_history.e_prime_mv,
+    prediction_history.status,
+    prediction_history.detail,
+    promoted.model,
+    prediction_history.run_id,
+    prediction_history.ph,
+    prediction_history.ionic_strength,
+    prediction_history.pmg,
+    prediction_history.temperature
+   FROM (public.prediction_history
+     JOIN public.promoted_runs promoted USING (run_id));
 CREATE TABLE public.qc_energies (
     calculation_id integer NOT NULL,
     method text NOT NULL,
@@ -723,6 +731,11 @@ CREATE VIEW public.reaction_accessions AS
      JOIN public.sources USING (source_id))
   WHERE (sources.active AND (known.accession IS NOT NULL))
   ORDER BY known.namespace, known.accession, ((known.namespace = 'user'::text) AND (known.reaction_id IS NULL)), known.source_id DESC, known.reaction_id;
+CREATE TABLE public.reaction_groups (
+    name text NOT NULL,
+    reaction_id integer NOT NULL,
+    change double precision NOT NULL
+);
 CREATE VIEW public.reaction_xrefs AS
  SELECT namespace,
     accession,
@@ -856,6 +869,8 @@ ALTER TABLE ONLY public.qc_methods
     ADD CONSTRAINT qc_methods_pkey PRIMARY KEY (method);
 ALTER TABLE ONLY public.qc_methods
     ADD CONSTRAINT qc_methods_settings_key UNIQUE (settings);
+ALTER TABLE ONLY public.reaction_groups
+    ADD CONSTRAINT reaction_groups_pkey PRIMARY KEY (name, reaction_id);
 ALTER TABLE ONLY public.reactions
     ADD CONSTRAINT reactions_key_key UNIQUE (key);
 ALTER TABLE ONLY public.reactions
@@ -891,7 +906,7 @@ CREATE INDEX compounds_inchikey_idx ON public.compounds USING btree (inchikey);
 CREATE INDEX compounds_mol_idx ON public.compounds USING gist (mol);
 CREATE INDEX observation_records_reaction_id_idx ON public.observation_records USING btree (reaction_id);
 CREATE INDEX observation_records_source_id_idx ON public.observation_records USING btree (source_id);
-CREATE INDEX participants_compound_id_idx ON public.participants USING btree (compound_id);
+CREATE INDEX participants_compound_id_idx ON public.participants USING btree (compound_id) INCLUDE (reaction_id);
 CREATE INDEX promotions_model_promotion_id_idx ON public.promotions USING btree (model, promotion_id);
 CREATE INDEX qc_energies_compound_id_idx ON public.qc_energies USING btree (compound_id);
 CREATE UNIQUE INDEX qc_energies_method_smiles_idx ON public.qc_energies USING btree (method, smiles) WHERE ((source_id IS NULL) AND (failure IS NULL));

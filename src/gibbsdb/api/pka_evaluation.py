@@ -65,7 +65,7 @@ def evaluate_pka(connection: Connection, run: Run) -> list[Score]:
         rest = [one for one, own in zip(known, folds, strict=True) if own != fold]
         held = [one for one, own in zip(known, folds, strict=True) if own == fold and one.measured]
         weights = fit_weights(rest, run.parameters["epochs"], run.seed)
-        unseen = [compounds[at] for at in np.flatnonzero(compound_folds == fold)]
+        unseen = [compounds[at] for at in np.flatnonzero(compound_folds == fold) if compounds[at].smiles]
         for compound, constants in zip(
             unseen, choose_constants(weights, "best", [(c.smiles or "", []) for c in unseen]), strict=True
         ):
@@ -79,10 +79,11 @@ def evaluate_pka(connection: Connection, run: Run) -> list[Score]:
     measured, same_step, nearest, chemaxon = np.array(rows).T
     both = ~np.isnan(chemaxon)
     stored = Speciation.of_set(connection, gp_run.species_set_id or 0).species(compounds)
+    replaced = [predicted.get(compound, own) for compound, own in zip(compounds, stored, strict=True)]
     shifts = [
         score(
             (run.model, "scaffold", f"kegg_shift_to_ph_{ph}"),
-            *(stoichiometry @ _shifts(connection, own, ph) for own in (stored, [predicted[c] for c in compounds])),
+            *(stoichiometry @ _shifts(connection, own, ph) for own in (stored, replaced)),
         )
         for ph in ((6, 8) if answered else ())
     ]

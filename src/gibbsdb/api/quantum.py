@@ -17,6 +17,8 @@ from gibbsdb.store.resolver import read_reactants
 
 log = logging.getLogger(__name__)
 
+_MAX_CALIBRATING_ATOMS = 40  # a few pairs of coenzyme A esters would take longer than all the rest
+
 
 class Job(NamedTuple):
     compound_id: int
@@ -54,7 +56,10 @@ def redox_compounds(
     data = RedoxData(connection, predictor)
     ids = quantum.network_compounds(connection, pattern, limit)
     network = read_reactants(connection, ids)
-    measured = [compound for couple in data.measured.couples for compound in (couple.oxidized, couple.reduced)]
+    small = [
+        one for one in data.measured.couples if sum((one.oxidized.elements or {}).values()) <= _MAX_CALIBRATING_ATOMS
+    ]
+    measured = [compound for couple in small for compound in (couple.oxidized, couple.reduced)]
     return [data.hydrogen, data.water, data.ammonia, *measured, *(network[compound_id] for compound_id in ids)]
 
 
