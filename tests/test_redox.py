@@ -15,7 +15,11 @@ from gibbsdb.api.session import Session
 from gibbsdb.chem import redox
 from gibbsdb.models.linear import whitener_of
 
-SEEDS = "name,smiles\n<script>alert(1)</script>,CC(=O)C1CCC(O)CC1\n=1+1,O=CC(O)CC(=O)CF\npyruvate,CC(=O)C(=O)O"
+SEEDS = """name,smiles
+<script>alert(1)</script>,CC(=O)C1CCC(O)CC1
+=1+1,O=CC(O)CC(=O)CF
+pyruvate,CC(=O)C(=O)O
+large,CCCCCCCCCCCCCCCCCC(=O)C1CCCCC1"""
 _CARBONYL, _CARBON = "[CX3;$([CH1][#6]),$(C([#6])[#6]):1]", "[CX4;$([CH2][#6]),$([CH1]([#6])[#6]):1]"
 TEMPLATES = {
     "reduction": [f"{_CARBONYL}=O>>[C:1]O", f"{_CARBONYL}=O>>[C:1]N"],
@@ -73,19 +77,22 @@ def test_the_default_build_derives_its_own_potentials(db):
 
 
 def test_a_users_network_from_seeds_to_quantum_chemistry_and_the_report(scratch, cli, write, tmp_path):
-    seeds = write("seeds.csv", SEEDS)
+    seeds, sizes = write("seeds.csv", SEEDS), ["--max-carbons", 30]
     assert "more than 5 reactions" in cli("expand", "--seeds", seeds, "--max-reactions", 5).err
-    assert cli("ingest", "compounds", seeds).code == cli("expand", "--seeds", seeds).code == 0
+    assert cli("ingest", "compounds", seeds).code == cli("expand", "--seeds", seeds, *sizes).code == 0
     rows = scratch.sql("SELECT p.*, name, smiles FROM redox_potentials p JOIN compounds ON compound_id = reduced_id")
     assert len(rows) == one(scratch, "SELECT count(*) FROM redox_pairs") > 15
     assert set(rows.baseline) == {"gp"} and set(rows.rule) == {"reduction", "oxidation"}
     assert rows.sd_mv.between(5, 150).all()
     assert rows.set_index("smiles").e_prime_m_mv["CC(O)C(=O)O"] == pytest.approx(-190, abs=30)
-    assert "already loaded" in cli("expand", "--seeds", seeds).err
+    assert "already loaded" in cli("expand", "--seeds", seeds, *sizes).err
 
     assert cli("qc", "--matching", "ketone next to a ring").code == 0
     served = scratch.sql("SELECT baseline, count(*) FROM redox_potentials GROUP BY 1").set_index("baseline")["count"]
     assert served["gp+pm7"] >= 2 and served.sum() == len(rows)
+    large = "SELECT e_prime_m_mv FROM redox_potentials JOIN compounds ON compound_id = reduced_id WHERE protons > 45"
+    before = rows[rows.smiles.str.len() > 25].e_prime_m_mv
+    assert sorted(scratch.sql(large).e_prime_m_mv) == pytest.approx(sorted(before), abs=15) and len(before) == 2
     assert " 0 to compute" in cli("qc", "--matching", "ketone next to a ring").err
 
     assert cli("report", "-o", tmp_path / "report.html").code == 0

@@ -8,7 +8,8 @@ import numpy as np
 
 from gibbsdb.api.plans import Plan
 from gibbsdb.api.predictor import Predictor
-from gibbsdb.api.redox_data import Couple, RedoxData, fingerprint_changes
+from gibbsdb.api.redox_data import MV_PER_KJ, Couple, RedoxData, fingerprint_changes
+from gibbsdb.chem.mopac import scatter_kj_mol
 from gibbsdb.errors import GibbsdbError
 from gibbsdb.models.redox import Calibration, fit_calibration, leave_one_out
 from gibbsdb.models.scores import score
@@ -77,15 +78,25 @@ def _predict_network(
     from_gp += [couple.offset_mv for couple in couples]
     fingerprints = fingerprint_changes(couples, settings["fingerprint"], settings["radius"])
     mean, sd = np.full((2, len(pairs)), np.nan)
+    atoms = np.array([sum((one.reduced.elements or {}).values()) + one.reduced.protons for one in couples])
     served = np.full(len(pairs), "", object)
-    for name, calibration in calibrations.items():  # a later one, which needs more, replaces an earlier
+    for name, calibration in calibrations.items():  # a later one, which needs more, refines an earlier
         baselines = data.baselines(couples, name, from_gp, {})
         rows = np.flatnonzero(~np.isnan(baselines).any(axis=1))
-        mean[rows], sd[rows] = calibration.predict(baselines[rows], fingerprints[rows])
-        served[rows] = name
-        if "gp" in name.split("+"):
+        own_mean, own_sd = calibration.predict(baselines[rows], fingerprints[rows])
+        slopes = dict(zip(name.split("+"), calibration.line[1:], strict=False))
+        scatter = 2 * (slopes.get("pm7", 0) * MV_PER_KJ * scatter_kj_mol(atoms[rows])) ** 2
+        if "gp" in slopes:
             # The measured pairs show how far gp errs on ordinary carbonyls. Where it is less sure, so are we.
-            sd[rows] = np.sqrt(sd[rows] ** 2 + np.maximum(gp_sd[rows] ** 2 - usual_sd**2, 0))
+            own_sd = np.sqrt(own_sd**2 + np.maximum(gp_sd[rows] ** 2 - usual_sd**2, 0))
+        if name == settings["baseline"]:
+            mean[rows], sd[rows] = own_mean, np.sqrt(own_sd**2 + scatter)
+        else:  # PM7 counts for less as its scatter outgrows what it added on the small, measured pairs
+            gain = max(calibrations["gp"].variance - calibration.variance, 1)
+            weight = gain / (gain + scatter)
+            mean[rows] += weight * (own_mean - mean[rows])
+            sd[rows] += weight * (own_sd - sd[rows])
+        served[rows] = name
     for pair, *row in zip(pairs, mean.tolist(), sd.tolist(), served, strict=True):
         if row[2]:
             yield pair.reaction_id, *row

@@ -20,18 +20,32 @@ _VERSION = re.compile(r"MOPAC v(\S+)")
 _ATOM = re.compile(r"^\s+\d+\s+[A-Z][a-z]?\s+(-?\d+\.\d+)\s+(-?\d+\.\d+)\s+(-?\d+\.\d+)\s*$", re.MULTILINE)
 _BOND_STRETCH = 1.3  # a bond longer than this multiple of its covalent radii has broken
 _SEED = 2019
+_GRADIENT_NORM = 5
+_SMALL = 30  # atoms, with hydrogens
 
 
 @dataclass(frozen=True)
 class Settings:
-    keywords: str = "PM7 EPS=78.4 GNORM=5"
+    keywords: str = "PM7 EPS=78.4"
+    quick: bool = True  # spend less on a large molecule, whose energy from one conformer is rough anyway
     conformers: int = 1  # optimised by MOPAC and Boltzmann-averaged
     candidates: int = 4  # force-field conformers tried for each of those
     timeout_s: float = 300
 
     @property
     def name(self) -> str:
-        return f"{self.keywords}, {self.conformers} of {self.conformers * self.candidates} conformers"
+        effort = "quick" if self.quick else f"GNORM={_GRADIENT_NORM}"
+        return f"{self.keywords} {effort}, {self.conformers} of {self.conformers * self.candidates} conformers"
+
+    def convergence(self, atoms: int) -> str:
+        if not self.quick or atoms <= _SMALL:
+            return f"GNORM={_GRADIENT_NORM}"
+        return f"GNORM={min(_GRADIENT_NORM + 1.3 * (atoms - _SMALL), 50):.0f} RELSCF=100"
+
+
+def scatter_kj_mol(atoms: np.ndarray) -> np.ndarray:
+    """The error that a quick energy has beyond a small molecule's. Two seeds of 57 atoms differed by 40."""
+    return 1.2 * np.maximum(atoms - _SMALL, 0)
 
 
 @dataclass(frozen=True)
@@ -85,6 +99,8 @@ def _conformers(mol: Chem.Mol, settings: Settings) -> list[int]:
     parameters = rdDistGeom.ETKDGv3()
     parameters.randomSeed, parameters.pruneRmsThresh, parameters.maxIterations = _SEED, 0.5, 50
     wanted = settings.conformers * settings.candidates
+    if settings.quick and mol.GetNumAtoms() > _SMALL:
+        wanted = max(wanted // 2, 1)
     ids = list(rdDistGeom.EmbedMultipleConfs(mol, wanted, parameters))
     if not ids:
         parameters.useRandomCoords = True
@@ -101,7 +117,8 @@ def _run(mol: Chem.Mol, conformer: int, executable: Path, settings: Settings) ->
     atoms = Chem.MolToXYZBlock(mol, confId=conformer).split("\n", 2)[2]
     with tempfile.TemporaryDirectory(prefix="gibbsdb-mopac-") as folder:
         job = Path(folder, "job.mop")
-        job.write_text(f"{settings.keywords} CHARGE={Chem.GetFormalCharge(mol)} THREADS=1\n\n\n{atoms}")
+        keywords = f"{settings.keywords} {settings.convergence(mol.GetNumAtoms())} CHARGE={Chem.GetFormalCharge(mol)}"
+        job.write_text(f"{keywords} THREADS=1\n\n\n{atoms}")
         try:
             subprocess.run(
                 [executable, job.name],

@@ -59,7 +59,10 @@ def qc(
 
     if sum(map(bool, (compounds, prior, matching or limit is not None))) > 1:
         raise GibbsdbError("give compounds, or --prior, or a selection of the network")
-    session, settings = Session(), Settings(conformers=conformers, timeout_s=timeout)
+    session, settings = (
+        Session(),
+        Settings(quick=conformers == 1 and not prior, conformers=conformers, timeout_s=timeout),
+    )
     connection, predictor = session.connection, session.predictor(None, None)
     with o.workers(dask):
         if prior:

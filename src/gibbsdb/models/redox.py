@@ -28,12 +28,14 @@ class Calibration:
     def from_arrays(cls, arrays: Mapping[str, np.ndarray], prefix: str) -> "Calibration":
         return cls(*(arrays[f"{prefix}/{field.name}"] for field in fields(cls)))
 
+    @property
+    def variance(self) -> float:
+        """Of what the line leaves. The noise is counted in, since it is mostly the model's own misfit."""
+        return float(self.kernel[0] + self.kernel[2])
+
     def predict(self, baselines: np.ndarray, fingerprints: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
-        """Mean and standard deviation. The noise is counted in, since it is mostly the model's own misfit."""
-        mean, variance = (
-            self.line[0] + baselines @ self.line[1:],
-            np.full(len(baselines), self.kernel[0] + self.kernel[2]),
-        )
+        """Mean and standard deviation."""
+        mean, variance = self.line[0] + baselines @ self.line[1:], np.full(len(baselines), self.variance)
         chosen = fingerprints[:, self.bits]
         for start in range(0, len(baselines), _ROWS_PER_PASS):
             part = slice(start, start + _ROWS_PER_PASS)
