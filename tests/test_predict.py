@@ -255,3 +255,14 @@ def test_stoichiometric_matrix(db):
     matrix = db.stoichiometric_matrix([ATP, "2 ADP = ATP + AMP"])
     assert matrix.loc["ADP"].tolist() == [1, -2]
     assert db.stoichiometric_matrix().shape[1] == one(db, "SELECT count(*) FROM reactions")
+
+
+@pytest.mark.parametrize("text", ["bigg:P\0", "bigg:P\ud800", "elements = AT\udcffP"], ids=range(3))
+def test_what_is_not_text_is_refused_in_its_own_row(db, text):
+    assert db.predict([text, "G6P = F6P"]).status.tolist() == ["invalid", "ok"]
+    assert db.pka([text, "acetate"]).status.tolist() == ["invalid", "ok"]
+
+
+def test_a_conventional_name_beats_the_smiles_of_no_stored_compound(db):
+    by_name, by_id = db.formation_energies(["FBP", "C00354"]).dg_prime_kj_mol
+    assert by_name == by_id

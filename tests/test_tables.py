@@ -1,4 +1,5 @@
 import gzip
+import zipfile
 
 import openpyxl
 import pytest
@@ -43,6 +44,18 @@ def test_a_workbook(tmp_path):
         sheet.append(row)
     workbook.save(tmp_path / "t.xlsx")
     assert parsed(tmp_path / "t.xlsx") == [(EQUATION, 1.5e-4, 7.25)]
+
+
+@pytest.mark.parametrize("part", ["xl/workbook.xml", "xl/worksheets/sheet1.xml"])
+def test_a_workbook_with_a_damaged_part(tmp_path, part):
+    workbook = openpyxl.Workbook()
+    workbook.active.append(["reaction"])
+    workbook.save(tmp_path / "whole.xlsx")
+    with zipfile.ZipFile(tmp_path / "whole.xlsx") as whole, zipfile.ZipFile(tmp_path / "t.xlsx", "w") as damaged:
+        for name in whole.namelist():
+            damaged.writestr(name, whole.read(name)[: -5 if name == part else None])
+    with pytest.raises(GibbsdbError, match="not a readable"):
+        parsed(tmp_path / "t.xlsx")
 
 
 @pytest.mark.parametrize(("ph", "expected"), [("7,2", 1.234), ("7.2", 1234), ("7", None)])

@@ -141,3 +141,13 @@ def test_load_order_changes_nothing(postgres):
             contents.append([connection.execute(query).fetchall() for query in queries])
     assert contents[0] == contents[1] == contents[2]
     assert list(map(len, contents[0])) == [6, 1]
+
+
+def test_named_groups_follow_new_reactions(scratch, cli, write):
+    before = len(scratch.sql("SELECT * FROM reactions_changing('ester', 'alcohol')"))
+    assert cli("ingest", "reactions", write("r.csv", f"reaction\n{HYDROLYSIS}")).code == 0
+    assert len(scratch.sql("SELECT * FROM reactions_changing('ester', 'alcohol')")) == before + 1
+    by_name, anew = (
+        scratch.sql(f"SELECT * FROM {f}('ester') ORDER BY 1") for f in ("group_changes", "pattern_changes")
+    )
+    assert by_name.equals(anew)

@@ -17,8 +17,8 @@ def pka_rows(predictor: Predictor, tokens: Sequence[str], predicted: bool) -> li
 
 
 def pka_groups(predictor: Predictor, tokens: Sequence[str], predicted: bool) -> list[list[tuple[Any, ...]]]:
-    meanings = predictor.resolver.resolve(token.strip() for token in tokens if "\0" not in token)
-    found = [meanings.get(token.strip()) or Refusal("invalid", "it contains a NUL character") for token in tokens]
+    meanings = predictor.resolver.resolve(token.strip() for token in tokens)
+    found = [meanings[token.strip()] for token in tokens]
     drawn = {one.energy_key: one for one in found if isinstance(one, Reactant) and one.smiles}
     constants = dict(
         zip(drawn, predictor.speciation.constants(list(drawn.values()), ignore_stored=predicted), strict=True)

@@ -12,7 +12,7 @@ from gibbsdb.api.queries import read_frame
 from gibbsdb.chem.conditions import REFERENCE, Conditions
 from gibbsdb.chem.identity import parent_mol
 from gibbsdb.chem.reactions import STATUSES, Reactant
-from gibbsdb.chem.tokens import classify
+from gibbsdb.chem.tokens import NOT_TEXT, classify, is_storable
 from gibbsdb.errors import GibbsdbError
 from gibbsdb.store.connection import Connection, scalar
 
@@ -40,8 +40,8 @@ def search(connection: Connection, predictor: Predictor, query: Query, condition
     statuses = [query.status] if isinstance(query.status, str) else list(query.status or ())
     if unknown := set(statuses) - set(STATUSES):
         raise GibbsdbError(f"there is no status {min(unknown)!r}; they are {', '.join(STATUSES)}")
-    if any("\0" in (text or "") for text in (query.pattern, query.consumed, query.formed)):
-        raise GibbsdbError("the pattern contains a NUL character")
+    if not all(is_storable(text or "") for text in (query.pattern, query.consumed, query.formed)):
+        raise GibbsdbError(f"the pattern {NOT_TEXT}")
     found = _found(connection, predictor, query)
     rows = read_frame(connection, _ROWS, [predictor.run.run_id, found["reaction_id"].tolist()])
     if conditions != REFERENCE:

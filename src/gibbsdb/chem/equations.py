@@ -4,6 +4,7 @@ import re
 from fractions import Fraction
 from functools import lru_cache
 
+from gibbsdb.chem.tokens import NOT_TEXT, is_storable
 from gibbsdb.errors import Refusal, quoted
 
 Coefficient = int | Fraction
@@ -25,7 +26,7 @@ _REACTION_ID = re.compile(r"(?:kegg:|kegg\.reaction:)?(R\d{5})|(bigg|user)(?:\.r
 def reaction_id(text: str) -> tuple[str, str] | None:
     """Namespace and accession, if the text names a stored reaction instead of spelling one out."""
     found = _REACTION_ID.fullmatch(text.strip())
-    if not found or _ARROWS.intersection(text.split()):
+    if not found or _ARROWS.intersection(text.split()) or not is_storable(text):
         return None
     return ("kegg", found[1].upper()) if found[1] else (found[2].lower(), found[3])
 
@@ -35,8 +36,8 @@ def parse_equation(text: str) -> Terms:
         raise Refusal(
             "unsupported", f"an equation of {len(text)} characters is over the limit of {MAX_EQUATION_LENGTH}"
         )
-    if "\0" in text:
-        raise Refusal("invalid", "the equation contains a NUL character")
+    if not is_storable(text):
+        raise Refusal("invalid", f"the equation {NOT_TEXT}")
     words = text.split()
     arrows = [at for at, word in enumerate(words) if word in _ARROWS]
     if len(arrows) == 1:

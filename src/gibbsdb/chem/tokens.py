@@ -26,6 +26,8 @@ NAMESPACES = {
 
 _KEGG_ID = re.compile(r"[CDGcdg]\d{5}")
 _INCHIKEY = re.compile(r"(?:InChIKey[=:])?([A-Z]{14}-[A-Z]{10})(?:-[A-Z])?", re.IGNORECASE)
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+NOT_TEXT = "contains a NUL or a character that is not UTF-8"
 _PHASE = re.compile(r"(.+?) ?\((g|aq|l)\)")
 _SMILES_LIKE = re.compile(r"(?:\[[^\[\]\s]+\]|Cl|Br|[BCNOPSFIbcnops*\d()=#%/\\.:+-])+")
 _PLAIN_PUNCTUATION = str.maketrans(
@@ -38,6 +40,11 @@ class Token(NamedTuple):
     text: str
     namespace: str = ""
     phase: str = ""
+
+
+def is_storable(text: str) -> bool:
+    """Whether PostgreSQL can take it: it has no NUL, and no byte that failed to decode."""
+    return not _UNSTORABLE.search(text)
 
 
 def fold(name: str) -> str:

@@ -156,20 +156,27 @@ def _split(path: Path, lines: Iterable[str], separator: str, first: int = 1) -> 
         raise GibbsdbError(f"{path}, line {line}: a quote is not closed at the end of its cell") from error
 
 
-def _sheets(path: Path) -> Iterator[tuple[str, Iterator[Row]]]:
+def _workbook_tables(path: Path, wanted: Sequence[str]) -> list[Table]:
     import openpyxl
 
     data = io.BytesIO(read_bytes(path))
     try:
         if sum(member.file_size for member in zipfile.ZipFile(data).infolist()) > MAX_FILE_BYTES:
             raise GibbsdbError(f"{path} is over the limit of {MAX_FILE_BYTES // 10**6} MB; split it")
-        workbook = openpyxl.load_workbook(data, read_only=True, data_only=True)
-    except (zipfile.BadZipFile, KeyError, ValueError, OSError) as error:
+        found = {}
+        for sheet in openpyxl.load_workbook(data, read_only=True, data_only=True).worksheets:
+            sheet.reset_dimensions()  # some programs record them wrongly
+            numbered = enumerate(sheet.iter_rows(values_only=True), start=1)
+            rows = (Row(line, ["" if cell is None else str(cell) for cell in cells]) for line, cells in numbered)
+            if header := _header(rows, wanted):
+                found[sheet.title] = Table(path, header.cells, rows)
+    except GibbsdbError:
+        raise
+    except Exception as error:  # openpyxl passes on whatever the zip, the XML or its own classes raise
         raise GibbsdbError(f"{path} is not a readable .xlsx workbook: {error}") from error
-    for sheet in workbook.worksheets:
-        sheet.reset_dimensions()  # some programs record them wrongly
-        rows = enumerate(sheet.iter_rows(values_only=True), start=1)
-        yield sheet.title, (Row(line, ["" if cell is None else str(cell) for cell in cells]) for line, cells in rows)
+    if len(found) > 1:
+        raise GibbsdbError(f"{path} has several sheets with a {wanted[0]} column ({', '.join(found)}); keep one")
+    return list(found.values())
 
 
 def _header(rows: Iterator[Row], wanted: Collection[str]) -> Row | None:
@@ -186,12 +193,7 @@ def read_table(path: Path, *wanted: str) -> Table:
     if file_type(path) in (".xls", ".ods"):
         raise GibbsdbError(f"{path} is in a format that gibbsdb does not read; save it as .xlsx or CSV")
     if file_type(path) in (".xlsx", ".xlsm"):
-        found = [(title, header, rows) for title, rows in _sheets(path) if (header := _header(rows, wanted))]
-        if len(found) > 1:
-            raise GibbsdbError(
-                f"{path} has several sheets with a {wanted[0]} column ({found[0][0]}, {found[1][0]}); keep one"
-            )
-        candidates = [Table(path, header.cells, rows) for _, header, rows in found]
+        candidates = _workbook_tables(path, wanted)
     else:
         text = read_text(path)
         start = io.StringIO(text[:200_000].replace('"', ""), newline="").readlines()

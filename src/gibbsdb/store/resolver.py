@@ -9,7 +9,7 @@ from typing import Any
 from gibbsdb.chem.equations import ELEMENTS
 from gibbsdb.chem.identity import Structure, try_structure
 from gibbsdb.chem.reactions import FROM_ELEMENTS, WATER_KEY, Reactant
-from gibbsdb.chem.tokens import GASES, Token, classify, fold
+from gibbsdb.chem.tokens import GASES, NOT_TEXT, Token, classify, fold, is_storable
 from gibbsdb.errors import Refusal, quoted
 from gibbsdb.parallel import map_in_workers
 from gibbsdb.store.connection import Connection
@@ -48,6 +48,9 @@ class Resolver:
     def resolve(self, texts: Iterable[str], *, suggest: bool = True) -> dict[str, Resolved]:
         """A mapping that has at least these tokens."""
         tokens = {text: classify(text) for text in texts if text not in self._known}
+        for text in [text for text in tokens if not is_storable(text)]:
+            self._known[text] = Refusal("invalid", f"{quoted(text)} {NOT_TEXT}")
+            del tokens[text]
         if tokens:
             ids = self.by_id({(t.namespace, t.text) for t in tokens.values() if t.kind == "id"})
             keys = self.by_key({t.text for t in tokens.values() if t.kind == "key"})
