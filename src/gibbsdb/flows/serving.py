@@ -102,6 +102,7 @@ def serve(inbox: Path | None, crons: Mapping[str, str], qc_batch: int, port: int
     # Prefect reads its settings when it is imported, and each flow's process inherits them.
     os.environ |= _local_settings(port) if local else {}
     os.environ.setdefault("PREFECT_LOGGING_EXTRA_LOGGERS", "gibbsdb")
+    os.environ.setdefault("PREFECT_LOGGING_TO_API_WHEN_MISSING_FLOW", "ignore")
     import httpx
     import prefect
 

@@ -3,7 +3,6 @@
 The process reads the product-minus-substrate fingerprint. Everything here is in mV.
 """
 
-from collections.abc import Mapping
 from dataclasses import dataclass, fields
 
 import numpy as np
@@ -23,10 +22,6 @@ class Calibration:
 
     def arrays(self, prefix: str) -> dict[str, np.ndarray]:
         return {f"{prefix}/{field.name}": getattr(self, field.name) for field in fields(self)}
-
-    @classmethod
-    def from_arrays(cls, arrays: Mapping[str, np.ndarray], prefix: str) -> "Calibration":
-        return cls(*(arrays[f"{prefix}/{field.name}"] for field in fields(cls)))
 
     @property
     def variance(self) -> float:
