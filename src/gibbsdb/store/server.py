@@ -143,7 +143,8 @@ def _run(name: str, *arguments: str | Path, check: bool = True) -> bool:
     if check and result.returncode:
         server_log = home() / "server" / "log"
         lines = (server_log.read_text(errors="replace") if server_log.exists() else result.stderr).splitlines()
-        raise GibbsdbError(f"{name} failed: {' '.join(lines[-3:])}")
+        fatal = [line for line in lines[-15:] if "FATAL:" in line or "PANIC:" in line]
+        raise GibbsdbError(f"{name} failed: {' '.join(fatal[-2:] or lines[-3:])}")
     return result.returncode == 0
 
 
