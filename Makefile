@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: run test lint bench install
+.PHONY: run test pytest lint bench install
 
 run: install
 	$(BIN)/gibbsdb build
@@ -11,7 +11,10 @@ run: install
 	FROM reactions_matching('[#6]C(=O)S[#6]') JOIN predictions USING (reaction_id) \
 	WHERE model = 'gp' AND status = 'ok' AND length(reaction) < 70 ORDER BY sd_kj_mol LIMIT 8"
 
-test: lint
+test: install
+	$(MAKE) --jobs 2 lint pytest
+
+pytest: install
 	$(BIN)/pytest -n 2
 
 lint: install
@@ -27,6 +30,7 @@ install: $(VENV)/.installed
 
 $(VENV)/.installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[dev]"
-	$(BIN)/python -m compileall -q src
+	$(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt --editable ".[dev]"
+	@# On all cores, unlike pip. A few packages ship files that are not valid Python.
+	$(BIN)/python -m compileall -qq -j 0 $(VENV)/lib src || true
 	touch $@

@@ -51,6 +51,8 @@ class Postgres(NamedTuple):
         self.administer(f"DROP DATABASE {name} WITH (FORCE)")
 
     def keep_as_template(self):
+        self.administer("ALTER SYSTEM SET fsync = off")  # the tests kill processes, and never the machine
+        self.administer("SELECT pg_reload_conf()")
         self.administer("CREATE DATABASE built TEMPLATE gibbsdb STRATEGY FILE_COPY")
 
 
@@ -69,6 +71,7 @@ def pytest_configure(config):
     """GIBBSDB_TEST_HOME keeps the build for the next time. It is also how parallel workers come to share one."""
     for name in ("GIBBSDB_URL", "GIBBSDB_DASK", "PREFECT_API_URL", "PREFECT_HOME", "PREFECT_PROFILE"):
         os.environ.pop(name, None)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle BLAS threads spin, and starve the other worker
     if "GIBBSDB_TEST_HOME" not in os.environ:
         os.environ["GIBBSDB_TEST_HOME"] = str(reachable_folder())
         config.add_cleanup(lambda: shutil.rmtree(server.home()))

@@ -13,9 +13,10 @@ import pandas as pd
 from gibbsdb.api import acidity, explanation, queries
 from gibbsdb.api.batches import condition_rows, frame_of, predict_rows
 from gibbsdb.api.predictor import Extras, Predictor
-from gibbsdb.api.session import Session, collector_paused
+from gibbsdb.api.session import Session
 from gibbsdb.chem.conditions import REFERENCE, Conditions, check_conditions
 from gibbsdb.chem.equations import ELEMENTS
+from gibbsdb.collector import collector_paused
 from gibbsdb.errors import GibbsdbError
 from gibbsdb.models.registry import DEFAULT_MODEL
 from gibbsdb.store.connection import create_engine

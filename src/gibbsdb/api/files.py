@@ -9,8 +9,8 @@ import pandas as pd
 from gibbsdb.api import acidity
 from gibbsdb.api.batches import frame_of, predict_rows
 from gibbsdb.api.predictor import Extras, Predictor
-from gibbsdb.api.session import collector_paused
 from gibbsdb.chem.conditions import Conditions
+from gibbsdb.collector import collector_paused
 from gibbsdb.errors import Refusal
 from gibbsdb.ingest.tables import Row, Table, read_table
 

@@ -1,8 +1,6 @@
 """A connection, and the predictors that are still valid on it."""
 
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 
 import psycopg
 
@@ -15,18 +13,6 @@ from gibbsdb.store.runs import read_live_run
 _MAX_PREDICTORS = 4
 _STATE = """SELECT (SELECT count(*) + count(withdrawn_at) FROM sources) + (SELECT count(*) FROM retirements),
                    (SELECT run_id FROM promotions WHERE model = %s ORDER BY promotion_id DESC LIMIT 1)"""
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """A batch makes many small objects and no cycles. Searching them for garbage took a quarter of its time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 class Session:

@@ -1,5 +1,6 @@
 """Commands that only read. Each imports what it needs, so that none waits for another's libraries."""
 
+import gc
 from pathlib import Path
 from typing import Annotated
 
@@ -11,6 +12,7 @@ from gibbsdb.chem.conditions import REFERENCE, Conditions, check_conditions
 from gibbsdb.chem.reactions import ANSWERED
 from gibbsdb.cli import options as o
 from gibbsdb.cli.options import app
+from gibbsdb.collector import collector_paused
 from gibbsdb.errors import GibbsdbError, quoted
 
 
@@ -56,10 +58,13 @@ def predict(
         levels = {name: float(value) for name, value in o.assignments(concentration, "--concentration").items()}
     except ValueError as error:
         raise GibbsdbError(f"a concentration is a number in M: {error}") from None
-    import numpy as np
+    with collector_paused():
+        import numpy as np
 
-    from gibbsdb.api.predictor import Extras
-    from gibbsdb.api.session import Session
+        from gibbsdb.api.predictor import Extras
+        from gibbsdb.api.session import Session
+
+        gc.freeze()  # nor is what they made searched later, or at exit
 
     extras = Extras(k_prime, millimolar, levels)
     if file and explain:

@@ -12,7 +12,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy import linalg, sparse
+from scipy import sparse
 
 from gibbsdb.chem.features import BLOCK_SHIFT, Features
 
@@ -190,6 +190,8 @@ class _WhitenedFeatures:
 
 
 def whitener_of(design: sparse.csr_array, prior: np.ndarray, noise: np.ndarray) -> np.ndarray:
+    from scipy import linalg  # only training needs it
+
     gram = (sparse.csr_array(design.multiply(prior)) @ design.T).toarray()
     factor = linalg.cholesky(gram + np.diag(noise), lower=True)
     return linalg.solve_triangular(factor, np.eye(len(factor)), lower=True)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-_BOOTSTRAP_DRAWS = 2000
+_BOOTSTRAP_DRAWS, _DRAWS_PER_PASS = 2000, 50
 
 
 class Score(NamedTuple):
@@ -28,8 +28,9 @@ class Score(NamedTuple):
 
 def bootstrap_interval(values: np.ndarray) -> tuple[float, float]:
     """The 95% interval of the mean. Equally long arrays are resampled alike, so differences are paired."""
-    random = np.random.default_rng(0)
-    means = [values[random.integers(len(values), size=len(values))].mean() for _ in range(_BOOTSTRAP_DRAWS)]
+    random, shape = np.random.default_rng(0), (_DRAWS_PER_PASS, len(values))
+    passes = range(_BOOTSTRAP_DRAWS // _DRAWS_PER_PASS)
+    means = [values[random.integers(len(values), size=shape)].mean(axis=1) for _ in passes]
     low, high = np.quantile(means, [0.025, 0.975])
     return float(low), float(high)
 
