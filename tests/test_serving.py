@@ -35,16 +35,16 @@ def test_a_schedule_picks_up_a_file_retrains_and_promotes(scratch, write, tmp_pa
     schedules = ["--ingest-cron", "* * * * * 0,30", "--retrain-cron", "* * * * * 15,45", "--predict-cron", "off"]
     serving = subprocess.Popen([GIBBSDB, "serve", "--inbox", tmp_path, "--port", str(port), *schedules])
 
-    def ask(path):
+    def ask(path, **filters):
         secret = tuple((server.home() / "prefect/auth").read_text().split(":"))
-        return requests.post(f"http://127.0.0.1:{port}/api/{path}/filter", auth=secret, timeout=60).json()
+        return requests.post(f"http://127.0.0.1:{port}/api/{path}/filter", json=filters, auth=secret, timeout=60).json()
 
     try:
         wait_for(lambda: one(scratch, "SELECT count(*) FROM promotions WHERE reason LIKE 'no worse%'"), serving)
         (summary,) = wait_for(lambda: [item for item in ask("artifacts") if item["key"] == "gibbsdb-retrain"], serving)
         assert "is promoted" in summary["data"]
         assert {deployment["name"] for deployment in ask("deployments")} == {"ingest", "retrain", "predict", "qc"}
-        assert any(flow_run["name"].startswith("retrain 20") for flow_run in ask("flow_runs"))
+        assert ask("flow_runs", flow_runs={"name": {"like_": "retrain 20"}})  # unfiltered, future runs fill the page
         assert requests.post(f"http://127.0.0.1:{port}/api/flows/filter", timeout=60).status_code == 401
     finally:
         serving.terminate()
