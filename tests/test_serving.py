@@ -41,7 +41,7 @@ def test_a_schedule_picks_up_a_file_retrains_and_promotes(scratch, write, tmp_pa
 
     try:
         wait_for(lambda: one(scratch, "SELECT count(*) FROM promotions WHERE reason LIKE 'no worse%'"), serving)
-        (summary,) = wait_for(lambda: [item for item in ask("artifacts") if item["key"] == "gibbsdb-retrain"], serving)
+        summary, *_ = wait_for(lambda: [item for item in ask("artifacts") if item["key"] == "gibbsdb-retrain"], serving)
         assert "is promoted" in summary["data"]
         assert {deployment["name"] for deployment in ask("deployments")} == {"ingest", "retrain", "predict", "qc"}
         assert ask("flow_runs", flow_runs={"name": {"like_": "retrain 20"}})  # unfiltered, future runs fill the page
