@@ -13,6 +13,18 @@ from gibbsdb.errors import GibbsdbError, Refusal
 _ROWS_PER_PASS = 50_000
 
 
+def split_frame(frame: pd.DataFrame, defaults: Sequence[Any]) -> tuple[pd.Series, list[Any], pd.DataFrame]:
+    """Equations, conditions with the defaults in their blanks, and the columns that pass through."""
+    if "reaction" not in frame:
+        raise GibbsdbError("the DataFrame has no column reaction")
+    titles = {str(title).lower().replace(" ", "_"): title for title in frame}
+    own = [titles.get(name) for name in Conditions._fields]
+    conditions = [
+        default if title is None else frame[title].fillna(default) for title, default in zip(own, defaults, strict=True)
+    ]
+    return frame["reaction"], conditions, frame.drop(columns=["reaction", *filter(None, own)])
+
+
 def condition_rows(given: Sequence[Any], count: int) -> tuple[np.ndarray, dict[int, Refusal]]:
     """[1, 4] or [count, 4]. A bad condition for all rows raises; one for a single row refuses that row."""
     columns, refusals = [], {}

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from gibbsdb.api import acidity, explanation, queries
-from gibbsdb.api.batches import condition_rows, frame_of, predict_rows
+from gibbsdb.api.batches import condition_rows, frame_of, predict_rows, split_frame
 from gibbsdb.api.predictor import Extras, Predictor
 from gibbsdb.api.session import Session
 from gibbsdb.chem.conditions import REFERENCE, Conditions, check_conditions
@@ -101,9 +101,7 @@ class Database:
         given: list[Any] = [ph, ionic_strength, pmg, temperature]
         passed = None
         if isinstance(equations, pd.DataFrame):
-            if "reaction" not in equations:
-                raise GibbsdbError("the DataFrame has no column reaction")
-            equations, given, passed = queries.split_frame(equations, given)
+            equations, given, passed = split_frame(equations, given)
         index = equations.index if isinstance(equations, pd.Series) else None
         texts = _texts(equations)
         conditions, refusals = condition_rows(given, len(texts))

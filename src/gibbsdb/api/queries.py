@@ -10,7 +10,6 @@ from psycopg import sql
 from scipy import sparse
 
 from gibbsdb.api.predictor import Predictor
-from gibbsdb.chem.conditions import Conditions
 from gibbsdb.errors import GibbsdbError, quoted
 from gibbsdb.store.connection import Connection
 
@@ -47,16 +46,6 @@ def read_only(connection: Connection, query: str) -> pd.DataFrame:
             return _frame(connection.execute(query, prepare=True))
     except psycopg.Error as error:
         raise GibbsdbError(error.diag.message_primary or str(error)) from error
-
-
-def split_frame(frame: pd.DataFrame, defaults: Sequence[Any]) -> tuple[pd.Series, list[Any], pd.DataFrame]:
-    """Equations, conditions with the defaults in their blanks, and the columns that pass through."""
-    titles = {str(title).lower().replace(" ", "_"): title for title in frame}
-    own = [titles.get(name) for name in Conditions._fields]
-    conditions = [
-        default if title is None else frame[title].fillna(default) for title, default in zip(own, defaults, strict=True)
-    ]
-    return frame["reaction"], conditions, frame.drop(columns=["reaction", *filter(None, own)])
 
 
 def _sparse_frame(entries: Sequence[tuple[Any, int, float]], columns: Sequence[Any], row_name: str) -> pd.DataFrame:
