@@ -127,11 +127,22 @@ def connection(scratch):
         yield opened
 
 
+def outside_folder(variable, name):
+    """Files that may not be kept in the repository: where the variable says, or else in ../shared."""
+    folder = Path(os.environ.get(variable, ROOT.parent / "shared" / name)).resolve()
+    if not folder.is_dir():
+        pytest.skip(f"there is no folder {folder}; {variable} names another")
+    return folder
+
+
 @pytest.fixture(scope="session")
 def data():
-    if "GIBBSDB_TEST_DATA" not in os.environ:
-        pytest.skip("GIBBSDB_TEST_DATA does not name a folder of the pinned sources")
-    return Path(os.environ["GIBBSDB_TEST_DATA"]).resolve()
+    return outside_folder("GIBBSDB_TEST_DATA", "data")
+
+
+@pytest.fixture(scope="session")
+def released():
+    return outside_folder("GIBBSDB_TEST_RELEASED", "released")
 
 
 class Outcome(NamedTuple):

@@ -73,6 +73,7 @@ def test_evaluate(scratch, cli, write):
     rows = json.loads(cli("evaluate", "gp", "cc", "--protocol", "loo", "--format", "json").out)
     (cc,) = (row for row in rows if (row["model"], row["subset"]) == ("cc", "cc_in_range"))
     assert cc["mae"] == pytest.approx(8.67, rel=0.15) and cc["difference_low"] > 2
+    assert cli("promote", cc["run_id"]).code == 0
     assert scratch.predict(ATP, model="cc").dg_prime_kj_mol[0] == pytest.approx(-30, abs=3)
     assert scratch.predict("smiles:CCCC(F)C=O = smiles:CCCC(=O)CF", model="cc").status[0] == "unsupported"
 

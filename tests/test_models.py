@@ -101,7 +101,9 @@ def noor(db):
 @pytest.mark.parametrize("model", ["rc", "gc", "cc"])
 def test_closed_form_leave_one_out_equals_a_refit(noor, model):
     connection, run, training = noor
-    compounds = FeatureSource(connection, fingerprints.group_set(connection, run.source_ids)).design(training.compounds)
+    compounds = FeatureSource(connection, fingerprints.group_set(connection, run.source_ids), None).design(
+        training.compounds
+    )
     whole = fit_model(model, {}, training, compounds)
     for unit in (
         np.flatnonzero(whole.in_range)[40],
@@ -142,7 +144,7 @@ def test_a_held_out_value_cannot_reach_its_own_prediction(noor):
     connection, run, training = noor
     folds = family_folds(training)
     assert (folds[training.formation] == ALWAYS_TRAINS).all()
-    compounds = FeatureSource(connection, run.feature_set).design(training.compounds)
+    compounds = FeatureSource(connection, run.feature_set, None).design(training.compounds)
     kept = np.flatnonzero(folds != 3)
     spoiled = replace(training, dg=np.where(folds == 3, 1e4, training.dg))
     fitted = fit_model("gp", run.parameters, spoiled.subset(kept), compounds).model

@@ -65,13 +65,13 @@ def test_inverted_constants_are_held_back_until_withdrawn(scratch, connection, c
     assert not verdict.passed and one(scratch, IN_FORCE) == first
     assert "each K′ inverted" in cli("runs").out
 
-    building.promote_built(connection, [run_id])
+    gate.promote_unless_worse(connection, [run_id])
     assert one(scratch, IN_FORCE) == first
     assert cli(*verdict.reason.split()[-2:]).code == 0
     assert [outcome.file for outcome in inbox.load_new_files(connection, tmp_path / "inbox")] == [
         "measurements/broken.csv"
     ]
-    assert building.is_up_to_date(connection, [])
+    assert building.settled_runs(connection, [])
 
 
 def test_the_bootstrap_holds_back_a_worse_fit(scratch, connection):

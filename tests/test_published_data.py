@@ -8,6 +8,7 @@ import json
 import numpy as np
 import pytest
 from conftest import one
+from test_chemistry import assert_magnesium_leaves_nucleotide_exchange_alone
 from test_pathway import RT, independent_driving_force
 
 import gibbsdb
@@ -51,6 +52,39 @@ def test_tecrdb(full):
     assert one(full, "SELECT count(*) FROM observations WHERE source = 'noor' AND excluded IS NULL") == 0
     assert one(full, "SELECT count(printed_k_prime) FROM observations") == 6
     assert one(full, "SELECT k_prime FROM observations WHERE reference = '03WAT/YAM'") == 0.8
+
+
+def test_the_pinned_sources_pass_the_gate(full):
+    assert one(full, "SELECT count(*) FROM gate_decisions WHERE NOT passed") == 0
+
+
+def test_nucleotide_exchange_in_magnesium(full):
+    assert_magnesium_leaves_nucleotide_exchange_alone(full)
+
+
+def test_no_metabolite_binds_magnesium_as_edta_does(full):
+    """ATP is the strongest binder in a cell, and 1 mM Mg²⁺ lowers its energy by about 7 kJ/mol."""
+    compounds = ["ATP", "ADP", "oxaloacetate", "glutathione", "pyruvate", "citrate", "UTP", "PPi"]
+    bare, bound = (full.formation_energies(compounds, pmg=pmg).dg_prime_kj_mol for pmg in (14, 3))
+    assert (bare - bound).between(0, 10).all()
+
+
+def test_a_pka_that_its_source_lists_at_another_charge_is_not_counted_twice(full):
+    """Alberty's NMN has one phosphate that ionises near pH 6, as any other's."""
+    assert full.pka("C00455").pka.between(5, 8).sum() == 1
+
+
+def test_tecrdbs_carbon_dioxide_is_the_total(full):
+    rows = full.sql("SELECT equation FROM observations WHERE source = 'tecrdb' AND enzyme = 'formate dehydrogenase'")
+    assert len(rows) and rows.equation.str.contains("CO2(total)", regex=False).all()
+
+
+def test_dus_formation_energies_on_the_default_build_count_no_compound_twice(scratch, cli, data):
+    assert cli("ingest", "du-formation", data).code == 0
+    twice = """SELECT count(*) FROM observations du JOIN observations noor USING (reaction_id)
+               WHERE du.source = 'du-formation' AND noor.source = 'noor' AND du.excluded IS NULL"""
+    assert one(scratch, twice) == 0
+    assert one(scratch, "SELECT count(*) FROM observations WHERE source = 'du-formation' AND excluded IS NULL") > 0
 
 
 def test_noors_three_tables(full):

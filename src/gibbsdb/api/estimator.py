@@ -33,16 +33,16 @@ def refused(refusal: Refusal) -> Estimate:
 
 
 def stoichiometry_of(reactions: Sequence[Reaction]) -> tuple[sparse.csr_array, list[Reactant]]:
-    """[reactions, compounds], with one column for each energy key."""
+    """[reactions, compounds], with one column for each species key."""
     columns: dict[str, int] = {}
     compounds: list[Reactant] = []
     indices, coefficients, starts = [], [], [0]
     for reaction in reactions:
         for reactant, coefficient in reaction.terms:
-            if reactant.energy_key not in columns:
-                columns[reactant.energy_key] = len(compounds)
+            column = columns.setdefault(reactant.species_key, len(compounds))
+            if column == len(compounds):
                 compounds.append(reactant)
-            indices.append(columns[reactant.energy_key])
+            indices.append(column)
             coefficients.append(coefficient)
         starts.append(len(indices))
     parts = (np.array(coefficients, float), np.array(indices, np.int64), np.array(starts))

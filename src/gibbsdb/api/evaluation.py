@@ -10,7 +10,7 @@ import numpy as np
 from gibbsdb.api.estimator import Estimator
 from gibbsdb.api.features import FeatureSource
 from gibbsdb.api.measurements import cc_in_range, training_set
-from gibbsdb.api.plans import plan_run
+from gibbsdb.api.plans import plan_run, require_same_method
 from gibbsdb.api.speciation import Speciation
 from gibbsdb.api.training import train
 from gibbsdb.errors import GibbsdbError
@@ -21,7 +21,7 @@ from gibbsdb.models.linear import Held
 from gibbsdb.models.registry import DEFAULT_MODEL, PKA, REACTION_MODELS, REDOX, SHARED
 from gibbsdb.models.scores import bootstrap_interval
 from gibbsdb.models.training_set import TrainingSet
-from gibbsdb.store import catalogue, promotions, runs
+from gibbsdb.store import catalogue, runs
 from gibbsdb.store.connection import Connection
 
 log = logging.getLogger(__name__)
@@ -37,7 +37,7 @@ class _Judged(NamedTuple):
 
 
 def runs_to_evaluate(connection: Connection, models: Sequence[str]) -> list[runs.Run]:
-    """The promoted run of each model. One that has none is trained like gp's, and promoted."""
+    """The promoted run of each model. One that has none is trained like gp's, and is not promoted."""
     found = []
     for model in models:
         run_id = runs.promoted_run_id(connection, model)
@@ -47,7 +47,6 @@ def runs_to_evaluate(connection: Connection, models: Sequence[str]) -> list[runs
             run_id = train(
                 connection, plan_run(connection, model, {name: like[name] for name in SHARED if name in like})
             )
-            promotions.promote(connection, [run_id], "trained for an evaluation")
         found.append(runs.read_run(connection, run_id))
     return found
 
@@ -58,6 +57,8 @@ def evaluate(connection: Connection, chosen: Sequence[runs.Run], wanted: Sequenc
     wanted = (
         [*wanted, "nested"] if "paper" in wanted and "nested" not in wanted else wanted
     )  # never one without the other
+    for run in chosen:
+        require_same_method(run)
     judged = []
     for run in chosen:
         if run.model == PKA:
@@ -79,8 +80,8 @@ def evaluate(connection: Connection, chosen: Sequence[runs.Run], wanted: Sequenc
 def _judge(connection: Connection, run: runs.Run, wanted: Sequence[str]) -> _Judged:
     assert run.species_set_id and run.feature_set
     speciation = Speciation.of_set(connection, run.species_set_id)
-    training, _ = training_set(connection, run.observation_ids, speciation, run.parameters)
-    compounds = FeatureSource(connection, run.feature_set).design(training.compounds)
+    training, _ = training_set(connection, run.observation_ids, speciation, run.parameters, run.last_source_id)
+    compounds = FeatureSource(connection, run.feature_set, run.last_source_id).design(training.compounds)
     subsets = cc_in_range(connection, run.source_ids, training)
     whole: Fit | None = None
     errors = {}
@@ -125,9 +126,9 @@ def _kegg_ranges(connection: Connection, run: runs.Run, fit: Fit) -> tuple[int, 
     """
     statuses = runs.kegg_statuses(connection, run)
     answered = [reaction_id for reaction_id, status in statuses if status in ("ok", "extrapolated")]
-    reactions = catalogue.read_reactions(connection, answered)
+    reactions = catalogue.read_reactions(connection, answered, run.last_source_id)
     model = replace(fit.model, block_unconstrained=np.zeros_like(fit.model.block_unconstrained))
-    design = Estimator(model, FeatureSource(connection, run.feature_set or "")).design(
+    design = Estimator(model, FeatureSource(connection, run.feature_set or "", run.last_source_id)).design(
         [reactions[key] for key in answered]
     )
     beyond = int(model.predict(*design).extrapolated.sum())

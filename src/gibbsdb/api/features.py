@@ -10,6 +10,7 @@ from gibbsdb.chem.features import (
     Block,
     Features,
     feature_id,
+    features_with_bound_metals,
     structureless_features,
     substructure_features,
 )
@@ -22,10 +23,14 @@ from gibbsdb.store.connection import Connection
 from gibbsdb.store.fingerprints import read_fingerprints, write_fingerprints
 
 _MAX_REMEMBERED = 200_000
+# A stored run names its feature set, and a new parent form of a stored compound needs a new one.
+_SUBSTRUCTURE_SETS = {"substructures-1": substructure_features, SUBSTRUCTURES: features_with_bound_metals}
+_FINGERPRINT_SETS = ("fingerprints-1", FINGERPRINTS)
 
 
 class FeatureSource:
-    def __init__(self, connection: Connection, feature_set: str, *, store: bool = False) -> None:
+    def __init__(self, connection: Connection, feature_set: str, as_of: int | None, *, store: bool = False) -> None:
+        self._as_of = as_of
         self._connection = connection
         self._feature_set = feature_set
         self._store = store
@@ -39,7 +44,7 @@ class FeatureSource:
         return stack([self._known[compound.energy_key] for compound in compounds])
 
     def _fetch(self, compounds: Collection[Reactant]) -> None:
-        stored = read_fingerprints(self._connection, self._feature_set, [c.energy_key for c in compounds])
+        stored = read_fingerprints(self._connection, self._feature_set, [c.energy_key for c in compounds], self._as_of)
         if self._feature_set.startswith(NOOR_GROUPS):
             self._known |= {c.energy_key: _with_indicator(stored.get(c.energy_key), c.energy_key) for c in compounds}
             return
@@ -54,9 +59,9 @@ class FeatureSource:
     def _compute(self, jobs: list[tuple[str, str]]) -> list[Features]:
         if not jobs:
             return []
-        if self._feature_set == SUBSTRUCTURES:
-            return map_in_workers(substructure_features, jobs, "Counting substructures", local_below=3000)
-        if self._feature_set == FINGERPRINTS:
+        if count := _SUBSTRUCTURE_SETS.get(self._feature_set):
+            return map_in_workers(count, jobs, "Counting substructures", local_below=3000)
+        if self._feature_set in _FINGERPRINT_SETS:
             from gibbsdb.chem.fingerprints import paper_features
 
             return map_in_workers(paper_features, jobs, "Computing fingerprints", batch=50, local_below=0)

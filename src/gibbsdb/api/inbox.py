@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gibbsdb.api import loading
+from gibbsdb.api.contradictions import doubts_about
 from gibbsdb.api.files import predict_file
 from gibbsdb.api.output import RowFormat, show
 from gibbsdb.api.predictor import Extras
@@ -52,7 +53,9 @@ def load_new_files(connection: Connection, inbox: Path) -> list[Outcome]:
                 if not (
                     loading.is_loaded(connection, located) or sources.was_withdrawn(connection, located.provenance)
                 ):
-                    outcomes.append(Outcome(f"{kind}/{path.name}", str(loading.load(connection, located))))
+                    summary = loading.load(connection, located)
+                    lines = [str(summary), *doubts_about(connection, summary)]
+                    outcomes.append(Outcome(f"{kind}/{path.name}", "\n".join(lines)))
             except GibbsdbError as error:
                 outcomes.append(Outcome(f"{kind}/{path.name}", str(error), failed=True))
     return outcomes

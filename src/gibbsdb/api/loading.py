@@ -36,7 +36,15 @@ def _located(source: Source, paths: list[Path], version: str | None = None) -> L
     return Located(
         source,
         paths,
-        Provenance(source.name, own_path, version or sha256[:12], sha256, source.licence, source.citation),
+        Provenance(
+            source.name,
+            own_path,
+            version or sha256[:12],
+            sha256,
+            source.licence,
+            source.citation,
+            source.reader_version,
+        ),
     )
 
 
@@ -74,7 +82,7 @@ def locate(
         source = SOURCES["kegg-flat"]
     if path is None and source.licence == KEGG_TERMS and not accept_kegg_terms and source.name != "kegg-flat":
         raise GibbsdbError(ACCEPT_KEGG)
-    loaded = {active for _, active, _ in sources.active_sources(connection)}
+    loaded = {active.name for active in sources.active_sources(connection)}
     needed = [] if "equilibrator" in loaded or source.name == "equilibrator" else [_default(SOURCES["equilibrator"])]
     for other in (SOURCES[other] for other in source.needs if other not in loaded):
         paths = _beside(path, other) if path else fetch.download(other, server.folder("cache"))
@@ -97,7 +105,7 @@ def _locate_own(connection: Connection, source: Source, path: Path | None) -> Lo
     from gibbsdb.ingest import kegg_rest
 
     def lacking(accessions: set[str]) -> set[str]:
-        own = [source_id for source_id, name, _ in sources.active_sources(connection) if name == source.name]
+        own = [one.source_id for one in sources.active_sources(connection) if one.name == source.name]
         known = Resolver(connection).by_id({("kegg", accession) for accession in accessions})
         supplied = sources.compounds_of(connection, own)  # the new release replaces the old, so it needs them too
         return accessions - {

@@ -26,13 +26,17 @@ def assumed_conditions(reported: list[tuple[float | None, ...]], parameters: Map
 
 
 def training_set(
-    connection: Connection, observation_ids: list[int], speciation: Speciation, parameters: Mapping[str, Any]
+    connection: Connection,
+    observation_ids: list[int],
+    speciation: Speciation,
+    parameters: Mapping[str, Any],
+    as_of: int | None = None,
 ) -> tuple[TrainingSet, list[int]]:
     """The measurements brought to the reference conditions, and the ids of those that could be."""
     observations = catalogue.read_observations(connection, observation_ids)
-    reactions = catalogue.read_reactions(connection, {observation.reaction_id for observation in observations})
+    reactions = catalogue.read_reactions(connection, {observation.reaction_id for observation in observations}, as_of)
     conditions = assumed_conditions([observation.conditions for observation in observations], parameters)
-    measured = [reactions[observation.reaction_id] for observation in observations]
+    measured = [observation.as_measured(reactions[observation.reaction_id]) for observation in observations]
     shifts = speciation.shifts(*stoichiometry_of(measured), conditions)
     values = defaultdict(list)
     for observation, reaction, shift in zip(observations, measured, shifts.tolist(), strict=True):
@@ -58,5 +62,5 @@ def cc_in_range(connection: Connection, source_ids: list[int], training: Trainin
     """The subset on which eQuilibrator's method is at its best, if Noor's group vectors are loaded."""
     if (feature_set := fingerprints.group_set(connection, source_ids)) is None:
         return {}
-    groups = FeatureSource(connection, feature_set).design(training.compounds)
+    groups = FeatureSource(connection, feature_set, max(source_ids)).design(training.compounds)
     return {"cc_in_range": training.structured & in_group_range(training, groups)}

@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gibbsdb.chem.reactions import Reactant
-from gibbsdb.chem.species import IMPORTED, MEASURED, Constant, consensus, ladder_of
-from gibbsdb.models.ionisation import Described, describe_all, fits_structure
-from gibbsdb.models.magnesium import fit_magnesium
+from gibbsdb.chem.sites import charge_range
+from gibbsdb.chem.species import COMPILED, IMPORTED, MEASURED, Constant, consensus, ladder_of
+from gibbsdb.models.ionisation import PKA_TOLERANCE, Described, describe_all, fits_structure
+from gibbsdb.models.magnesium import Complex, fit_magnesium
 from gibbsdb.models.pka_training import Example, fit_network
 from gibbsdb.store import catalogue, runs, species
 from gibbsdb.store.connection import Connection
@@ -27,22 +28,28 @@ class Known(NamedTuple):
     described: Described
     measured: list[Constant]
     imported: list[Constant]
+    compiled: list[Constant]
 
 
 def known_constants(connection: Connection, source_ids: list[int]) -> list[Known]:
     """One compound for each skeleton, since the model does not see stereochemistry."""
     constants = species.read_constants(connection, source_ids)
-    chosen: dict[str, tuple[Reactant, list[Constant], list[Constant]]] = {}
+    chosen: dict[str, tuple[Reactant, list[Constant], list[Constant], list[Constant]]] = {}
     for compound in catalogue.read_with_constants(connection, source_ids):
         own = constants[compound.energy_key]
         measured = consensus(constant for constant in own if constant.evidence == MEASURED)
         imported = [constant for constant in own if constant.evidence == IMPORTED]
+        compiled = [constant for constant in own if constant.evidence == COMPILED]
         small = sum((compound.elements or {}).values()) <= _MAX_IMPORTED_ATOMS
         skeleton = compound.energy_key[:14]
-        if measured or (skeleton not in chosen and (small or any(constant.magnesiums for constant in imported))):
-            chosen[skeleton] = compound, measured, imported
-    described = describe_all([compound.smiles or "" for compound, _, _ in chosen.values()])
-    return [Known(row[0], one, row[1], row[2]) for row, one in zip(chosen.values(), described, strict=True)]
+        if (
+            measured
+            or compiled
+            or (skeleton not in chosen and (small or any(constant.magnesiums for constant in imported)))
+        ):
+            chosen[skeleton] = compound, measured, imported, compiled
+    described = describe_all([compound.smiles or "" for compound, *_ in chosen.values()])
+    return [Known(row[0], one, *row[1:]) for row, one in zip(chosen.values(), described, strict=True)]
 
 
 def fit_weights(known: Sequence[Known], epochs: int | None, seed: int) -> dict[str, np.ndarray]:
@@ -53,9 +60,15 @@ def fit_weights(known: Sequence[Known], epochs: int | None, seed: int) -> dict[s
     log.info("Fitting pka to %d compounds with measured and %d with imported constants", len(measured), len(imported))
     epochs = epochs or _EPOCHS["few measured" if scarce else "many measured"]
     weights = fit_network(imported + measured * (_SCARCE_REPEATS if scarce else 1), epochs, seed)
-    complexes = [(one.described.groups, c) for one in known for c in one.measured]
-    complexes += [(one.described.groups, c) for one in sound for c in one.imported]
-    return weights | {"magnesium": fit_magnesium([(groups, c) for groups, c in complexes if groups is not None])}
+    sourced = [(one.described, one.measured + one.compiled) for one in known]
+    sourced += [(one.described, one.imported) for one in sound]
+    complexes = [
+        Complex(groups, constant)
+        for (graph, groups), constants in sourced
+        for constant in constants
+        if groups is not None and constant.magnesiums and constant.charge >= charge_range(graph)[0]
+    ]
+    return weights | fit_magnesium(complexes) | {"pka_tolerance": np.array(PKA_TOLERANCE)}
 
 
 def fit_pka(

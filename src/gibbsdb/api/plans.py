@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from importlib import metadata
 from typing import Any
@@ -11,6 +11,7 @@ import numpy as np
 
 from gibbsdb.chem import identity
 from gibbsdb.errors import GibbsdbError
+from gibbsdb.ingest.registry import SOURCES
 from gibbsdb.models.registry import DEFAULT_MODEL, PKA, REDOX, model_spec, with_defaults
 from gibbsdb.store import quantum, runs, sources
 from gibbsdb.store.connection import Connection
@@ -39,10 +40,8 @@ class Plan:
 
     @property
     def checksum(self) -> str:
-        version = model_spec(self.model).version
         return digest(
             self.model,
-            version,
             self.parameters,
             self.seed,
             self.releases,
@@ -58,10 +57,41 @@ class Plan:
         return {name: getattr(self, name) for name in names} | more
 
 
-def sources_of(connection: Connection, model: str) -> list[tuple[int, str, str]]:
+def sources_of(connection: Connection, model: str) -> list[sources.ActiveSource]:
     """The network is left to gp and redox: the fingerprints of fc alone would take ten minutes."""
     active = sources.active_sources(connection, with_constants=model == PKA)
-    return [source for source in active if source[1] != sources.NETWORK or model in (DEFAULT_MODEL, REDOX)]
+    return [source for source in active if source.name != sources.NETWORK or model in (DEFAULT_MODEL, REDOX)]
+
+
+def _method(model: str) -> dict[str, str]:
+    """What decides a fit besides its data, parameters and libraries: our own code, and the tables that ship with it."""
+    spec = model_spec(model)
+    shipped = {path.name: hashlib.sha256(path.read_bytes()).hexdigest() for path in spec.shipped_tables}
+    return {"model": str(spec.version), "standardisation": identity.RECIPE} | shipped
+
+
+def require_same_method(run: runs.Run) -> None:
+    """An evaluation fits the model again, so it can speak only for a run that was fitted as this version would."""
+    if not _method(run.model).items() <= run.versions.items():
+        raise GibbsdbError(
+            f"run {run.run_id} was fitted by another version of the {run.model} model, and cannot be evaluated by this "
+            "one; the view evaluations has its scores, and gibbsdb build makes a new run"
+        )
+
+
+def require_current_readers(connection: Connection, being_read: Collection[str] = ()) -> None:
+    """No new run is made from a release that this version would read otherwise."""
+    outdated = [
+        SOURCES[one.name]
+        for one in sources.active_sources(connection)
+        if one.name in SOURCES and one.name not in being_read and one.reader_version < SOURCES[one.name].reader_version
+    ]
+    if outdated:
+        how = " --download, or with --data DIR" if any(source.files for source in outdated) else ""
+        raise GibbsdbError(
+            f"an earlier gibbsdb misread {', '.join(source.name for source in outdated)}. The stored runs still "
+            f"answer, and a new one needs the sources read again; run: gibbsdb build{how}"
+        )
 
 
 def plan_run(connection: Connection, model: str, parameters: Mapping[str, Any] | None = None, seed: int = 0) -> Plan:
@@ -69,12 +99,12 @@ def plan_run(connection: Connection, model: str, parameters: Mapping[str, Any] |
     active = sources_of(connection, model)
     if not active:
         raise GibbsdbError("there is nothing to train on; run: gibbsdb build")
-    versions = {name: metadata.version(name) for name in _LIBRARIES} | {"standardisation": identity.RECIPE}
+    versions = {name: metadata.version(name) for name in _LIBRARIES} | _method(model)
     base = None if model == PKA else current_plan(connection, DEFAULT_MODEL if model == REDOX else PKA)
-    releases = sorted((name, sha256) for _, name, sha256 in active)
+    releases = sorted((source.name, f"{source.sha256} read by {source.reader_version}") for source in active)
     if model == REDOX:
         releases.append(("computed energies", str(quantum.count_computed(connection))))
-    return Plan(model, settings, seed, [source_id for source_id, _, _ in active], versions, releases, base)
+    return Plan(model, settings, seed, [source.source_id for source in active], versions, releases, base)
 
 
 def current_plan(connection: Connection, model: str, seed: int | None = None) -> Plan:

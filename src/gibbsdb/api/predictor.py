@@ -52,7 +52,8 @@ class Predictor:
         self.run = run
         self.resolver = Resolver(connection, run.source_ids)
         self.arrays = read_arrays(connection, run.fit_id)
-        self.estimator = Estimator(LinearModel.from_arrays(self.arrays), FeatureSource(connection, run.feature_set))
+        self.features = FeatureSource(connection, run.feature_set, run.last_source_id)
+        self.estimator = Estimator(LinearModel.from_arrays(self.arrays), self.features)
         self.speciation = Speciation.of_set(connection, run.species_set_id)
         self._connection = connection
         self._answers: dict[str, Answer] = {}
@@ -92,7 +93,9 @@ class Predictor:
                 read[text] = reaction, "; ".join(notes)
             except Refusal as refusal:
                 self._answers[text] = refusal_answer(refusal)
-        stored = read_by_accession(self._connection, set(accessions.values())) if accessions else {}
+        stored = (
+            read_by_accession(self._connection, set(accessions.values()), self.run.source_ids) if accessions else {}
+        )
         for text, accession in accessions.items():
             found = stored.get(accession) or Refusal("invalid", _unknown_id(text, accession[0]))
             if isinstance(found, Refusal):

@@ -84,7 +84,9 @@ class RedoxData:
     @cached_property
     def training(self) -> TrainingSet:
         run = self.predictor.run
-        return training_set(self._connection, run.observation_ids, self.predictor.speciation, run.parameters)[0]
+        return training_set(
+            self._connection, run.observation_ids, self.predictor.speciation, run.parameters, run.last_source_id
+        )[0]
 
     @cached_property
     def measured(self) -> MeasuredCouples:

@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gibbsdb.api.features import FeatureSource
 from gibbsdb.api.predictor import Predictor
 from gibbsdb.api.redox_data import RedoxData, fingerprint_changes, skeleton
 from gibbsdb.api.redox_training import MIN_COUPLES
@@ -46,10 +45,10 @@ METHODS = {
 }
 
 
-def _gp_by_fold(connection: Connection, data: RedoxData, folds: np.ndarray) -> list[np.ndarray]:
+def _gp_by_fold(data: RedoxData, folds: np.ndarray) -> list[np.ndarray]:
     """For each fold, the baseline of every pair from a gp that was fitted, variances too, without the fold's pairs."""
     run, couples = data.predictor.run, data.measured.couples
-    compounds = FeatureSource(connection, run.feature_set or "").design(data.training.compounds)
+    compounds = data.predictor.features.design(data.training.compounds)
     baselines = []
     for fold in range(FOLDS):
         log.info("Refitting gp without fold %d of %d", fold + 1, FOLDS)
@@ -68,7 +67,7 @@ def evaluate_redox(connection: Connection, run: runs.Run) -> None:
     folds = random_folds(pairs.max() + 1)[pairs]  # stereoisomers leave together
     dual = data.predictor.arrays["dual"]
     whole_gp = data.gp_unseen(couples, data.predictor.estimator.model, dual, np.arange(len(dual)))[0]
-    fold_gp = _gp_by_fold(connection, data, folds)
+    fold_gp = _gp_by_fold(data, folds)
 
     own = Method(
         run.parameters["baseline"], "process", *(run.parameters[key] for key in ("fingerprint", "radius", "bits"))

@@ -8,15 +8,24 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from gibbsdb.chem.conditions import REFERENCE
+from gibbsdb.chem.conditions import PER_LOG_UNIT, REFERENCE
 from gibbsdb.chem.reactions import Reactant
-from gibbsdb.chem.species import PREDICTED, Constant, Species, build_species
+from gibbsdb.chem.species import PREDICTED, TOTAL_CO2_PKA, Constant, Species, build_species
 from gibbsdb.errors import Refusal
 from gibbsdb.store import runs, species
 from gibbsdb.store.connection import Connection
 from gibbsdb.store.transform import reference_energies, species_array, transformed_energies
 
 _MAX_REMEMBERED = 200_000
+
+
+def _with_dissolved_co2(carbonic_acid: np.ndarray) -> np.ndarray:
+    """The species of total CO₂. Those that it shares with carbonic acid keep their energy."""
+    free = carbonic_acid[:, 2] == 0
+    acid, bicarbonate = free & (carbonic_acid[:, 1] == 0), free & (carbonic_acid[:, 1] == -1)
+    total = carbonic_acid.copy()
+    total[acid, 3] = carbonic_acid[bicarbonate, 3] - PER_LOG_UNIT * TOTAL_CO2_PKA
+    return total
 
 
 class Speciation:
@@ -100,23 +109,23 @@ class Speciation:
             self._known |= {c.energy_key: stored[c.compound_id] for c in missing if c.compound_id in stored}
             if new := [compound for compound in missing if compound.compound_id not in stored]:
                 self._known |= {c.energy_key: species_array(own) for c, own in zip(new, self._derive(new), strict=True)}
-        return [self._known[compound.energy_key] for compound in compounds]
+        return [_with_dissolved_co2(own) if c.total else own for c in compounds for own in [self._known[c.energy_key]]]
 
     def _energies_at(self, compounds: Sequence[Reactant], conditions: list[float]) -> np.ndarray:
         """Remembered for the last conditions, since a script asks for many reactions at the same ones."""
         if conditions != self._last_conditions or len(self._last_energies) > _MAX_REMEMBERED:
             self._last_conditions, self._last_energies = conditions, {}
-        if new := [compound for compound in compounds if compound.energy_key not in self._last_energies]:
+        if new := [compound for compound in compounds if compound.species_key not in self._last_energies]:
             everywhere = np.broadcast_to(conditions, (len(new), 4))
             energies = transformed_energies(self._connection, self.species(new), np.arange(len(new)), everywhere)
-            self._last_energies.update(zip((compound.energy_key for compound in new), energies.tolist(), strict=True))
-        return np.array([self._last_energies[compound.energy_key] for compound in compounds])
+            self._last_energies.update(zip((compound.species_key for compound in new), energies.tolist(), strict=True))
+        return np.array([self._last_energies[compound.species_key] for compound in compounds])
 
     def shifts(
         self, stoichiometry: sparse.csr_array, compounds: Sequence[Reactant], conditions: np.ndarray
     ) -> np.ndarray:
         """ΔG′° of each row at its conditions ([rows, 4], or [1, 4] for all), less that at the reference conditions."""
-        if not stoichiometry.nnz or (conditions == REFERENCE).all():
+        if not stoichiometry.nnz or ((conditions == REFERENCE).all() and not any(c.total for c in compounds)):
             return np.zeros(stoichiometry.shape[0])
         if len(conditions) == 1:
             return stoichiometry @ self._energies_at(compounds, conditions[0].tolist())

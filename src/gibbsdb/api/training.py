@@ -5,7 +5,7 @@ import logging
 from gibbsdb.api.estimator import Estimator
 from gibbsdb.api.features import FeatureSource
 from gibbsdb.api.measurements import cc_in_range, training_set
-from gibbsdb.api.plans import Plan, digest, sources_of
+from gibbsdb.api.plans import Plan, digest, require_current_readers, sources_of
 from gibbsdb.api.speciation import Speciation
 from gibbsdb.errors import GibbsdbError, Transient
 from gibbsdb.models.linear import LinearModel
@@ -21,6 +21,7 @@ def train(connection: Connection, plan: Plan) -> int:
     """The run that the plan describes: the existing one, or a new one that is sealed and not yet promoted."""
     if existing := runs.find_run(connection, plan.checksum):
         return existing
+    require_current_readers(connection)
     if plan.base is None:
         from gibbsdb.api.pka_training import fit_pka
 
@@ -36,21 +37,21 @@ def train(connection: Connection, plan: Plan) -> int:
 
 
 def _train_reactions(connection: Connection, plan: Plan, pka_run_id: int) -> int:
-    spec = model_spec(plan.model)
+    spec, as_of = model_spec(plan.model), max(plan.source_ids)
     feature_set = (
         fingerprints.group_set(connection, plan.source_ids) if spec.feature_set == NOOR_GROUPS else spec.feature_set
     )
     if feature_set is None:
         raise GibbsdbError(f"{plan.model} needs Noor's group vectors; run: gibbsdb ingest noor")
     with writing(connection):  # no ingest between the check and the read
-        if [source_id for source_id, _, _ in sources_of(connection, plan.model)] != plan.source_ids:
+        if [source.source_id for source in sources_of(connection, plan.model)] != plan.source_ids:
             raise Transient("the sources changed while training; train again")
         counting = catalogue.counting_observations(connection, noor_only=plan.parameters["measurements"] == "noor")
-        reactions = catalogue.read_reactions(connection, catalogue.reaction_ids_of(connection, plan.source_ids))
+        reactions = catalogue.read_reactions(connection, catalogue.reaction_ids_of(connection, plan.source_ids), as_of)
     speciation = Speciation(connection, pka_run_id, plan.parameters["species"])
     set_id = speciation.seal({reactant for reaction in reactions.values() for reactant, _ in reaction.terms})
-    training, used = training_set(connection, counting, speciation, plan.parameters)
-    features = FeatureSource(connection, feature_set, store=True)
+    training, used = training_set(connection, counting, speciation, plan.parameters, as_of)
+    features = FeatureSource(connection, feature_set, as_of, store=True)
 
     keys, matrix = [compound.energy_key for compound in training.compounds], training.stoichiometry
     data = [keys, matrix.indptr, matrix.indices, matrix.data, training.dg, training.support, training.reaction_ids]

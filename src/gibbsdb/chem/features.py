@@ -5,12 +5,14 @@ for mirror images. Stored runs rely on the ids, so a change to any needs a new f
 """
 
 import zlib
+from collections import Counter
 from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
 from rdkit import Chem
 
+from gibbsdb.chem.chelates import metals_of
 from gibbsdb.chem.identity import capped
 from gibbsdb.chem.stereo import relative_configurations
 
@@ -148,3 +150,18 @@ def substructure_features(compound: tuple[str, str]) -> Features:
     # Rounding removes what depends on the order of the atoms.
     counts = np.bincount(places, np.concatenate([np.ones(len(counted)), [value for _, _, value in named]])).round(6)
     return Features(ids[counts != 0], counts[counts != 0])
+
+
+def features_with_bound_metals(compound: tuple[str, str]) -> Features:
+    """The same, with each metal that stands beside a ligand as an element of its own.
+
+    Such a drawing has no bond to count, so without this a complex would have the energy of its parts.
+    """
+    ids, counts = substructure_features(compound)
+    smiles, _ = compound
+    bound = Counter(metal.GetSymbol() for metal in metals_of(capped(smiles))) if "." in smiles else {}
+    if not bound:
+        return Features(ids, counts)
+    ids = np.append(ids, [feature_id(Block.ELEMENT, f"bound {symbol}") for symbol in bound])
+    order = np.argsort(ids)
+    return Features(ids[order], np.append(counts, list(bound.values()))[order])

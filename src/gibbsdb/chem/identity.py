@@ -2,17 +2,18 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from rdkit import Chem, rdBase
 from rdkit.Chem import rdMolDescriptors
 
 from gibbsdb.chem import sugars
-from gibbsdb.chem.reactions import ELECTRON_KEY, PROTON_KEY, R_GROUP
+from gibbsdb.chem.chelates import bind_metals
+from gibbsdb.chem.reactions import ELECTRON_KEY, PROTON_KEY, R_GROUP, Reactant
 from gibbsdb.chem.tautomers import neutralise, restore_amides
 from gibbsdb.errors import Refusal, quoted
 
-RECIPE = "uncharge, rebuild from InChI, restore amides, close sugar rings; version 1"
+RECIPE = "uncharge, rebuild from InChI, restore amides, close sugar rings, bind metals; version 2"
 MAX_TEXT_LENGTH = 5000
 MAX_HEAVY_ATOMS = 400
 MAX_CAGE_ATOMS = 30  # atoms with three ring bonds; on a fullerene one substructure match can take hours
@@ -27,7 +28,7 @@ _SAME_REACTANT = {"N=C=S": "SC#N", "N=C=O": "OC#N", "[C-]#[NH+]": "C#N", "O=[PH]
 
 @dataclass(frozen=True, slots=True)
 class Structure:
-    """A reactant's parent form: acids protonated, bases neutral, amides as amides, sugars as rings."""
+    """A reactant's parent form: acids protonated, bases neutral, amides as amides, sugars as rings, metals bound."""
 
     key: str
     energy_key: str  # shared by mirror images, whose energies are equal
@@ -92,7 +93,7 @@ def _standardise(mol: Chem.Mol) -> Structure:
             atom.SetAtomMapNum(0)
     mol = neutralise(mol)
     if "*" in drawn:
-        return _generic(mol)
+        return _generic(bind_metals(mol) if "." in drawn else mol)
     if mol.GetNumAtoms() <= 4 and (same := _SAME_REACTANT.get(Chem.MolToSmiles(mol))):
         mol = Chem.MolFromSmiles(same)
     mol, inchi = _rebuild(mol)
@@ -100,6 +101,8 @@ def _standardise(mol: Chem.Mol) -> Structure:
         mol, inchi = _rebuild(opened)
     if closed := sugars.ring_form(mol):
         mol, inchi = _rebuild(closed)
+    if "." in inchi:
+        mol = bind_metals(mol)
     inchikey = Chem.InchiToInchiKey(inchi)
     energy_key = Chem.InchiToInchiKey(_MIRROR_LAYER.sub("/m0", inchi))[:KEY_LENGTH]
     return Structure(inchikey[:KEY_LENGTH], energy_key, Chem.MolToSmiles(mol), inchikey, *_composition(mol))
@@ -141,6 +144,15 @@ def _composition(mol: Chem.Mol) -> tuple[dict[str, int], int, int]:
         counts[count_text[1].replace("*", R_GROUP)] += int(count_text[2] or 1)
     protons = counts.pop("H", 0)
     return dict(counts), protons, Chem.GetFormalCharge(mol)
+
+
+def with_metals_bound(reactant: Reactant) -> Reactant:
+    """A stored compound with its metals bound; the same object if that changes nothing."""
+    mol = parent_mol(reactant.smiles or "")
+    if mol is None or (bound := bind_metals(mol)) is mol:
+        return reactant
+    _, protons, charge = _composition(bound)
+    return replace(reactant, smiles=Chem.MolToSmiles(bound), protons=protons, charge=charge)
 
 
 def parent_mol(smiles: str) -> Chem.Mol:

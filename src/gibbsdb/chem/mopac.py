@@ -19,6 +19,7 @@ _CPU_TIME = re.compile(r"COMPUTATION TIME\s*=\s*(?:(\d+) MINUTES? AND)?\s*([\d.]
 _VERSION = re.compile(r"MOPAC v(\S+)")
 _ATOM = re.compile(r"^\s+\d+\s+[A-Z][a-z]?\s+(-?\d+\.\d+)\s+(-?\d+\.\d+)\s+(-?\d+\.\d+)\s*$", re.MULTILINE)
 _BOND_STRETCH = 1.3  # a bond longer than this multiple of its covalent radii has broken
+_TRIPLETS = ("O=O", "O=S", "S=S")  # drawn with a double bond, though two electrons are unpaired
 _SEED = 2019
 _GRADIENT_NORM = 5
 _SMALL = 30  # atoms, with hydrogens
@@ -118,7 +119,8 @@ def _run(mol: Chem.Mol, conformer: int, executable: Path, settings: Settings) ->
     with tempfile.TemporaryDirectory(prefix="gibbsdb-mopac-") as folder:
         job = Path(folder, "job.mop")
         keywords = f"{settings.keywords} {settings.convergence(mol.GetNumAtoms())} CHARGE={Chem.GetFormalCharge(mol)}"
-        job.write_text(f"{keywords} THREADS=1\n\n\n{atoms}")
+        spin = "UHF TRIPLET" if Chem.MolToSmiles(mol) in _TRIPLETS else ""
+        job.write_text(f"{keywords} {spin} THREADS=1\n\n\n{atoms}")
         try:
             subprocess.run(
                 [executable, job.name],

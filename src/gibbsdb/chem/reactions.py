@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import NamedTuple
 
 from gibbsdb.chem.equations import Coefficient, Terms
+from gibbsdb.chem.tokens import CARBONIC_ACID_KEY, TOTAL_CO2
 from gibbsdb.errors import Refusal
 
 PROTON_KEY, ELECTRON_KEY, ELEMENTS_KEY = "proton", "electron", "elements"
@@ -14,6 +15,8 @@ WATER_KEY = "XLYOFNOQVPJJNP-UHFFFAOYSA"
 R_GROUP = "R"
 ANSWERED = ("ok", "extrapolated", "half_reaction")
 STATUSES = (*ANSWERED, "unbalanced", "unknown_compound", "ambiguous", "no_structure", "unsupported", "invalid")
+
+Identity = tuple[str, float, bool]
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -30,7 +33,22 @@ class Reactant:
     protons: int
     charge: int
     gas_kj_mol: float = 0.0  # for a gas, its ΔfG° less that of the dissolved compound
+    total: bool = False  # for carbonic acid: dissolved CO₂ counts as one of its species
     note: str | None = None  # what a name was taken to mean, where it could have meant something else
+
+    @property
+    def identity(self) -> "Identity":
+        """Equal for two terms that add up or cancel."""
+        return self.key, self.gas_kj_mol, self.total
+
+    @property
+    def species_key(self) -> str:
+        """Shared by reactants that have the same species."""
+        return f"{self.energy_key}(total)" if self.total else self.energy_key
+
+    def as_total(self) -> "Reactant":
+        """Total CO₂ if this is carbonic acid, and otherwise the reactant itself."""
+        return replace(self, name=TOTAL_CO2, total=True) if self.key == CARBONIC_ACID_KEY else self
 
 
 FROM_ELEMENTS = Reactant(None, ELEMENTS_KEY, ELEMENTS_KEY, "elements", None, None, {}, 0, 0)
@@ -45,7 +63,7 @@ class Reaction(NamedTuple):
 
 
 def net(terms: Iterable[tuple[Reactant, Coefficient]]) -> Reaction:
-    totals: dict[tuple[str, float], tuple[Reactant, Coefficient]] = {}
+    totals: dict[Identity, tuple[Reactant, Coefficient]] = {}
     electrons: Coefficient = 0
     element_side: Coefficient = 0
     for reactant, coefficient in terms:
@@ -54,7 +72,7 @@ def net(terms: Iterable[tuple[Reactant, Coefficient]]) -> Reaction:
         elif reactant.key == ELEMENTS_KEY:
             element_side = coefficient
         elif reactant.key != PROTON_KEY:
-            key = (reactant.key, reactant.gas_kj_mol)
+            key = reactant.identity
             totals[key] = (reactant, coefficient + totals[key][1] if key in totals else coefficient)
     remaining = tuple(term for term in totals.values() if term[1])
     if element_side and (len(remaining) != 1 or remaining[0][1] * element_side > 0):

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from rdkit import Chem
 
+from gibbsdb.chem.chelates import bound_nitrogens
 from gibbsdb.chem.identity import capped, parent_mol
 from gibbsdb.chem.tautomers import change_atom
 
@@ -79,9 +80,11 @@ class SiteGraph(NamedTuple):
 def site_graph(smiles: str) -> SiteGraph:
     mol = capped(smiles)
     sites: dict[tuple[int, int], int] = {}
+    taken = bound_nitrogens(mol) if "-]" in smiles and "." in smiles else ()
     for kind, pattern in enumerate(_PATTERNS):
         for atom, *_ in mol.GetSubstructMatches(pattern, uniquify=False):
-            sites.setdefault((atom, SITE_CHARGE[kind]), kind)
+            if atom not in taken:
+                sites.setdefault((atom, SITE_CHARGE[kind]), kind)
     site_rows = np.array(sorted((atom, kind) for (atom, _), kind in sites.items()), dtype=np.int32).reshape(-1, 2)
     rings = mol.GetRingInfo()
     atoms = [

@@ -7,7 +7,9 @@ from typing import NamedTuple
 
 from gibbsdb.chem.conditions import MAGNESIUM_FORMATION, PER_LOG_UNIT
 
-MEASURED, IMPORTED, PREDICTED = "measured", "imported", "predicted"
+# A compiled constant is from a table that mixes measured and fitted values, and does not say which is which.
+MEASURED, COMPILED, IMPORTED, PREDICTED = "measured", "compiled", "imported", "predicted"
+TOTAL_CO2_PKA = 6.37  # of CO₂ + H₂O and H₂CO₃ together (Alberty 2003)
 
 
 class Constant(NamedTuple):

@@ -13,6 +13,7 @@ _PROTONATED_OXIDE = Chem.MolFromSmarts("[OH1][#7+]")
 _CONJUGATED_CATION = Chem.MolFromSmarts("[#7+,#8+;H0]")
 _MOBILE_GROUP = re.compile(r"\(H\d*-?\d*,([\d,]+)\)")
 _HYDROXYL_OR_THIOL = Chem.MolFromSmarts("[O,S;H1;$(*-[#6]=,:*)]")
+_ENOL = Chem.MolFromSmarts("[O;H1;$(O[#6]=[#6])]")
 _EXOCYCLIC_IMINE = Chem.MolFromSmarts("[NX2;!R;+0]=[#6]")
 _RING_NH = Chem.MolFromSmarts("[#7;H1;R;+0]")
 _LACTAM = Chem.MolFromSmarts("[#7;H1][#6]=[O,S]")
@@ -62,6 +63,13 @@ def restore_amides(mol: Chem.Mol, inchi: str) -> Chem.Mol:
     while better := _better_ring_tautomer(mol, groups):
         mol = better
     return _sanitised(mol)
+
+
+def enols_conjugated_with(mol: Chem.Mol, nitrogens: set[int]) -> list[int]:
+    """The enol oxygens whose hydrogen could as well be drawn on one of these nitrogens."""
+    mol = _kekule(mol)
+    enols = [oxygen for (oxygen,) in mol.GetSubstructMatches(_ENOL)]
+    return [oxygen for oxygen in enols if any(_paths_to_nitrogen(mol, [{oxygen, *nitrogens}], oxygen, _SINGLE))]
 
 
 def _better_ring_tautomer(mol: Chem.Mol, groups: list[set[int]]) -> Chem.Mol | None:

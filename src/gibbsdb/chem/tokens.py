@@ -12,6 +12,9 @@ GASES = {
     "IJGRMHOSHXDMSA-UHFFFAOYSA": -18.7,  # N2
     "UGFAIRIUMAVXCW-UHFFFAOYSA": -17.27,  # CO
 }
+CARBONIC_ACID_KEY = "BVKZGUZCCUSVTD-UHFFFAOYSA"
+TOTAL_CO2 = "CO2(total)"  # dissolved CO₂, carbonic acid and its anions, with the formula of the acid
+
 NAMESPACES = {
     **{name: name for name in ("kegg", "bigg", "chebi", "seed", "metanetx", "metacyc", "hmdb", "lipidmaps")},
     **{name: name for name in ("user", "equilibrator", "du2018")},
@@ -29,6 +32,7 @@ _INCHIKEY = re.compile(r"(?:InChIKey[=:])?([A-Z]{14}-[A-Z]{10})(?:-[A-Z])?", re.
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 NOT_TEXT = "contains a NUL or a character that is not UTF-8"
 _PHASE = re.compile(r"(.+?) ?\((g|aq|l)\)")
+_TOTAL_CO2 = re.compile(r"CO[2₂] ?\(tot(?:al)?\)|total CO[2₂]", re.IGNORECASE)
 _SMILES_LIKE = re.compile(r"(?:\[[^\[\]\s]+\]|Cl|Br|[BCNOPSFIbcnops*\d()=#%/\\.:+-])+")
 _PLAIN_PUNCTUATION = str.maketrans(
     dict.fromkeys("′’‘`´", "'") | dict.fromkeys("‐‑‒–—−", "-") | {"α": "alpha", "β": "beta", "γ": "gamma", "δ": "delta"}
@@ -61,6 +65,8 @@ def accession_in(namespace: str, accession: str) -> str:
 
 
 def classify(text: str) -> Token:
+    if _TOTAL_CO2.fullmatch(text):
+        return Token("key", CARBONIC_ACID_KEY, phase="total")
     phase = ""
     if text.endswith(")") and (found := _PHASE.fullmatch(text)):
         text, phase = found[1], found[2]

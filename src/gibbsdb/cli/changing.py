@@ -1,14 +1,18 @@
 """Commands that load sources and make runs."""
 
 import logging
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from gibbsdb.cli import options as o
 from gibbsdb.cli.options import app
 from gibbsdb.errors import GibbsdbError
+
+if TYPE_CHECKING:
+    from gibbsdb.store.connection import Connection
 
 log = logging.getLogger(__name__)
 
@@ -20,8 +24,8 @@ def build(
     accept_kegg_terms: o.AcceptKegg = False,
     dask: o.Dask = None,
 ) -> None:
-    """Migrate, ingest, train, predict and promote."""
-    from gibbsdb.api import building, loading
+    """Migrate, ingest, train, predict, and promote what passes the gate."""
+    from gibbsdb.api import building, gate, loading, plans
     from gibbsdb.store.connection import connect
     from gibbsdb.store.migrate import migrate
 
@@ -31,13 +35,27 @@ def build(
         log.warning("Skipping KEGG. %s", loading.ACCEPT_KEGG)
     migrate()
     with connect() as connection:
-        if building.is_up_to_date(connection, located):
-            log.info("Up to date: nothing to do")
+        plans.require_current_readers(connection, [one.source.name for one in located])
+        if run_ids := building.settled_runs(connection, located):
+            gate.promote_unless_worse(connection, run_ids)  # says again which of them are held back
+            log.info("Up to date with the sources: nothing to do")
             return
     log.info("Starting the build flow")
     from gibbsdb.flows.build import build as build_flow
 
-    log.info("Built: runs %s", ", ".join(map(str, build_flow(data, download, accept_kegg_terms, dask))))
+    run_ids = build_flow(data, download, accept_kegg_terms, dask)
+    with connect() as connection:
+        _report_runs(connection, run_ids)
+
+
+def _report_runs(connection: "Connection", run_ids: Iterable[int]) -> None:
+    from gibbsdb.store.runs import promoted_run_id, read_run
+
+    for run_id in run_ids:
+        model = read_run(connection, run_id).model
+        log.info(
+            "%s: run %d, %spromoted", model, run_id, "" if promoted_run_id(connection, model) == run_id else "not "
+        )
 
 
 @app.command()
@@ -47,7 +65,7 @@ def ingest(
     accept_kegg_terms: o.AcceptKegg = False,
 ) -> None:
     """Load one source, or a file of your own."""
-    from gibbsdb.api import loading
+    from gibbsdb.api import contradictions, loading
     from gibbsdb.store.connection import connect
     from gibbsdb.store.migrate import migrate
 
@@ -55,6 +73,7 @@ def ingest(
     with connect() as connection:
         located = loading.locate(connection, source, path, accept_kegg_terms=accept_kegg_terms)
         summary = [loading.load(connection, one) for one in located][-1]
+        doubts = contradictions.doubts_about(connection, summary)
     if summary.unchanged:
         log.info("%s", summary)
         return
@@ -62,7 +81,9 @@ def ingest(
         log.info("  rejected %s", line)
     if summary.rejected > len(summary.first_rejections()):
         log.info('  for all: gibbsdb sql "SELECT * FROM rejections WHERE source_id = %d"', summary.source_id)
-    if summary.name != "compounds":
+    for line in doubts:
+        log.warning("%s", line)
+    if summary.name != "compounds" and not doubts:
         log.info("It enters the next run: gibbsdb train")
 
 
@@ -81,7 +102,7 @@ def train(
     models: Annotated[list[str] | None, typer.Argument(help="Default: every model that has a promoted run.")] = None,
     parameter: Annotated[list[str] | None, typer.Option("-p", "--param", metavar="NAME=VALUE")] = None,
     seed: Annotated[int | None, typer.Option(min=0, max=2**31 - 1)] = None,
-    promote: Annotated[bool, typer.Option(help="Put the runs in force.")] = True,
+    promote: Annotated[bool, typer.Option(help="Put the runs in force if they pass the gate.")] = True,
     dask: o.Dask = None,
 ) -> None:
     """Fit models to the loaded sources, and predict every stored reaction.
@@ -95,5 +116,4 @@ def train(
     if parameters and not models:
         raise GibbsdbError("name the model that the parameters are for, as in: gibbsdb train gp -p noise_scale=2")
     with connect() as connection, o.workers(dask):
-        for model, run_id in building.train_models(connection, models, parameters, seed, promote=promote).items():
-            log.info("%s: run %d%s", model, run_id, ", promoted" if promote else "")
+        _report_runs(connection, building.train_models(connection, models, parameters, seed, promote=promote).values())

@@ -12,7 +12,7 @@ from gibbsdb.errors import GibbsdbError
 
 _SCORES = """
     SELECT run_id, model, protocol, subset, n, mae, mae_low, mae_high, median_ae, rmse, pearson_r, r2, coverage_95,
-           mae_difference, difference_low, difference_high
+           mae_difference, difference_low, difference_high, versus_run_id
     FROM evaluations WHERE run_id = ANY(%s) ORDER BY run_id, protocol, model, subset"""
 
 

@@ -31,14 +31,15 @@ def runs(row_format: o.Format = None, output: o.Output = None) -> None:
 
 
 @app.command()
-def promote(run: int) -> None:
-    """Put a run in force, whatever the gate found."""
+def promote(runs: list[int]) -> None:
+    """Put runs in force together, whatever the gate found."""
     from gibbsdb.store import promotions
     from gibbsdb.store.runs import read_run
 
     with connections.connect() as connection:
-        promotions.promote(connection, [run], promotions.MANUAL)
-        log.info("Run %d now answers for %s", run, read_run(connection, run).model)
+        promotions.promote(connection, runs, promotions.MANUAL)
+        for run in runs:
+            log.info("Run %d now answers for %s", run, read_run(connection, run).model)
 
 
 @app.command()

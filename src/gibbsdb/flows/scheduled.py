@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from prefect import flow, task
+from prefect import flow
 
-from gibbsdb.api import building, gate, quantum
+from gibbsdb.api import building, quantum
 from gibbsdb.api.inbox import Outcome, load_new_files, predict_new_files
 from gibbsdb.api.session import Session
 from gibbsdb.errors import GibbsdbError
 from gibbsdb.flows.cluster import on_cluster
-from gibbsdb.flows.steps import STEP, named, summarise, train
+from gibbsdb.flows.steps import named, promote_unless_worse, summarise, train
 from gibbsdb.store.connection import connect
 
 
@@ -28,20 +28,11 @@ def ingest(inbox: Path) -> list[str]:
         return _report("ingest", load_new_files(connection, inbox))
 
 
-@task(**STEP)
-def promote_unless_worse(run_ids: list[int]) -> list[str]:
-    with connect() as connection:
-        return [
-            f"{run.model}: run {run.run_id} is {'promoted' if verdict.passed else 'held back'}: {verdict.reason}"
-            for run, verdict in gate.promote_unless_worse(connection, run_ids)
-        ]
-
-
 @flow(name="gibbsdb-retrain", flow_run_name=named("retrain"), retries=1, retry_delay_seconds=60)
 def retrain(dask: str | None = None) -> list[str]:
     """Bring every model up to the sources, predict the stored reactions, and promote what passes the gate."""
     with connect() as connection:
-        if building.is_up_to_date(connection, []):
+        if building.settled_runs(connection, []):
             return []
         models = building.models_to_train(connection)
     with on_cluster(dask):

@@ -11,7 +11,7 @@ from prefect.artifacts import create_markdown_artifact
 from prefect.cache_policies import NO_CACHE
 from prefect.client.schemas.objects import State
 
-from gibbsdb.api import plans, training
+from gibbsdb.api import gate, plans, training
 from gibbsdb.errors import Transient
 from gibbsdb.store.connection import connect
 
@@ -37,6 +37,14 @@ def named(job: str) -> Callable[[], str]:
 def train(model: str) -> int:
     with connect() as connection:
         return training.train(connection, plans.current_plan(connection, model))
+
+
+@task(**STEP)
+def promote_unless_worse(run_ids: list[int]) -> list[str]:
+    """Returns a line for each run that was judged, and how to go on if one is held back."""
+    with connect() as connection:
+        decisions = gate.promote_unless_worse(connection, run_ids)
+    return [str(decision) for decision in decisions if decision.verdict.passed] + gate.held_back_lines(decisions)
 
 
 def summarise(job: str, lines: Sequence[str]) -> None:

@@ -1,6 +1,9 @@
 """What convention settles: the compound that a common name means, and the few that a drawing cannot describe."""
 
 from gibbsdb.chem.identity import ELECTRON, Structure
+from gibbsdb.chem.tokens import TOTAL_CO2
+
+TOTAL_CO2_ID = "C00288"  # KEGG's bicarbonate, which TECRDB and Noor's tables use for all dissolved inorganic carbon
 
 _AMINO_ACIDS = {
     "C00041": "alanine Ala",
@@ -144,3 +147,8 @@ def _ferredoxin(accession: str, charge: int) -> Structure:
 
 
 STRUCTURES = {"C05359": ELECTRON, "C00138": _ferredoxin("C00138", 0), "C00139": _ferredoxin("C00139", 1)}
+
+
+def measured_token(accession: str) -> str:
+    """The compound that TECRDB and Noor's tables mean by a KEGG id."""
+    return TOTAL_CO2 if accession == TOTAL_CO2_ID else accession

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from gibbsdb.chem.equations import ELEMENTS
-from gibbsdb.chem.species import MEASURED, Constant
+from gibbsdb.chem.species import COMPILED, Constant
 from gibbsdb.errors import Refusal
 from gibbsdb.ingest.constants import charge_of
 from gibbsdb.ingest.rows import collect, required_number
@@ -26,7 +26,7 @@ def read_magnesium(path: Path, names_path: Path) -> Release:
     def convert(row: Row) -> CompoundRecord:
         log_k, smiles = required_number(table, row, "pKMg"), table.cell(row, "smiles_form")
         name = names.get(table.cell(row, "species_id").rpartition("_")[0])
-        constant = Constant(charge_of(smiles), 1, round(log_k, 4), MEASURED, _REFERENCE)
+        constant = Constant(charge_of(smiles), 1, round(log_k, 4), COMPILED, _REFERENCE)
         return CompoundRecord(row.place, row.text, submitted=smiles, name=name, constants=[constant])
 
     return add_structures(collect(table, convert))

@@ -15,6 +15,7 @@ from gibbsdb.store.records import BIGG_ID, CONVENTIONAL, SYNONYM, CompoundRecord
 
 GAS_CONSTANT = 8.31e-3  # as eQuilibrator rounds it
 _PROGRAM = "ChemAxon, through eQuilibrator"
+_MAGNESIUM_ORIGIN = "Du et al. 2018, through eQuilibrator"
 _INCHIKEY = re.compile(r"(InChIKey=)?[A-Z]{14}-[A-Z]{10}-[A-Z]")
 _ID_ORDER = ["kegg", "bigg", "metanetx"]
 
@@ -25,9 +26,14 @@ def cache_path() -> Path:
     return Path(equilibrator_cache_data.MINI_COMPOUND_CACHE_PATH)
 
 
-def _query(path: Path, query: str) -> list[tuple]:
+def _query(path: Path, query: str, *parameters: str) -> list[tuple]:
     with closing(sqlite3.connect(f"{path.resolve().as_uri()}?immutable=1", uri=True)) as cache:
-        return cache.execute(query).fetchall()
+        return cache.execute(query, parameters).fetchall()
+
+
+def cache_id_of(path: Path, accession: str) -> int:
+    ((cache_id,),) = _query(path, "SELECT compound_id FROM compound_identifiers WHERE accession = ?", accession)
+    return int(cache_id)
 
 
 def read_species(path: Path) -> dict[int, list[Species]]:
@@ -62,7 +68,10 @@ def read(path: Path) -> Release:
             and own[0].protons - own[0].charge + 2 * own[0].magnesiums == drawn.protons - drawn.charge
         ):
             last_base = Constant(min(one.charge for one in own if not one.magnesiums), 0, None, IMPORTED, _PROGRAM)
-            record.constants = [last_base, *constants_of(own, IMPORTED, _PROGRAM)]
+            record.constants = [last_base] + [
+                constant._replace(reference=_MAGNESIUM_ORIGIN) if constant.magnesiums else constant
+                for constant in constants_of(own, IMPORTED, _PROGRAM)
+            ]
     return Release(compounds=records)
 
 

@@ -7,7 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from gibbsdb.chem.equations import Terms, format_equation
+from gibbsdb.chem.tokens import TOTAL_CO2
 from gibbsdb.ingest import equilibrator
+from gibbsdb.ingest.conventions import TOTAL_CO2_ID
 from gibbsdb.store.records import ChemicalReference, CompoundRecord, Measurement, ReactionRecord, Release
 
 _REFERENCE = "Noor et al. 2013"
@@ -18,7 +20,8 @@ def read(wheel: Path) -> Release:
     with zipfile.ZipFile(wheel) as archive:
         arrays = np.load(io.BytesIO(archive.read("component_contribution/data/cc_params.npz")), allow_pickle=False)
     stoichiometry, cache_ids, energies = arrays["train_S_values"], arrays["train_S_index"].tolist(), arrays["train_b"]
-    tokens = [f"equilibrator:{cache_id}" for cache_id in cache_ids]
+    total_co2 = equilibrator.cache_id_of(equilibrator.cache_path(), TOTAL_CO2_ID)
+    tokens = [TOTAL_CO2 if cache_id == total_co2 else f"equilibrator:{cache_id}" for cache_id in cache_ids]
     all_species = equilibrator.read_species(equilibrator.cache_path())
     species = {token: all_species[i] for token, i in zip(tokens, cache_ids, strict=True) if i in all_species}
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from gibbsdb.chem.conditions import FARADAY
 from gibbsdb.chem.equations import ELEMENTS
 from gibbsdb.errors import Refusal
+from gibbsdb.ingest.conventions import measured_token
 from gibbsdb.ingest.files import read_json_records
 from gibbsdb.ingest.rows import collect, required_number
 from gibbsdb.ingest.structures import add_structures
@@ -40,7 +41,7 @@ def read_formation(path: Path) -> Release:
         energy = required_number(table, row, "dG'0")
         measurement = _measurement(table, row, "formation", table.cell(row, "compound_ref"), energy)
         return ReactionRecord(
-            row.place, row.text, [(-1, ELEMENTS), (1, table.cell(row, "cid"))], measurement=measurement
+            row.place, row.text, [(-1, ELEMENTS), (1, measured_token(table.cell(row, "cid")))], measurement=measurement
         )
 
     return collect(table, convert)

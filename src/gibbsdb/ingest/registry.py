@@ -35,6 +35,7 @@ class Source(NamedTuple):
     citation: str
     files: tuple[str, ...] = ()  # the first holds the records; none for a source that is not pinned
     needs: tuple[str, ...] = ()  # sources whose compounds its records name
+    reader_version: int = 1  # goes up whenever the same file would give other records
 
     def read(self, *paths: Path) -> Release:
         module, function = self.reader.split(":")
@@ -51,8 +52,8 @@ _DU_NAMES = "du2018/cid_names.csv"
 
 DEFAULT_SOURCES = [
     Source("equilibrator", "equilibrator:read", "MIT", "Beber et al. 2022, Nucleic Acids Res. 50:D603"),
-    Source("textbook", "constants:read_textbook", "MIT", "Alberty 2003 and 2006; DataWarrior"),
-    Source("noor", "noor:read", "MIT", _NOOR),
+    Source("textbook", "constants:read_textbook", "MIT", "Each constant names its own", reader_version=2),
+    Source("noor", "noor:read", "MIT", _NOOR, reader_version=2),
     Source("ijo1366", "ijo1366:read", "BiGG terms: non-profit use", "Orth et al. 2011, Mol. Syst. Biol. 7:535"),
 ]
 PINNED_SOURCES = [
@@ -66,6 +67,7 @@ PINNED_SOURCES = [
         f"Goldberg et al. 2004, Bioinformatics 20:2874; {_NOOR}",
         ("tecrdb/TECRDB.csv.gz",),
         _ADDITIONS,
+        reader_version=2,
     ),
     Source(
         "noor-formation",
@@ -74,10 +76,17 @@ PINNED_SOURCES = [
         _NOOR,
         ("tecrdb/formation_energies_transformed.csv.gz",),
         _ADDITIONS,
+        reader_version=2,
     ),
     Source("noor-redox", "noor_tables:read_redox", "MIT", _NOOR, ("tecrdb/redox.csv.gz",), _ADDITIONS),
     Source("noor-groups", "noor_tables:read_groups", "MIT", _NOOR, ("tecrdb/cc_equilibrator.json.gz",), _ADDITIONS),
-    Source("alberty", "constants:read_alberty", "MIT", "Alberty 2003 and 2006", ("pka/alberty.json.gz",)),
+    Source(
+        "alberty",
+        "constants:read_alberty",
+        "MIT",
+        "Alberty 2003 and 2006, and others that each constant names",
+        ("pka/alberty.json.gz",),
+    ),
     Source(
         "dwar-ibond",
         "constants:read_dwar",
@@ -85,7 +94,7 @@ PINNED_SOURCES = [
         "DataWarrior and iBonD, through Uni-pKa",
         ("pka/dwar-iBond.tsv",),
     ),
-    Source("du-magnesium", "du:read_magnesium", "MIT", _DU, ("du2018/dSf_pKMg_data.csv", _DU_NAMES)),
+    Source("du-magnesium", "du:read_magnesium", "MIT", _DU, ("du2018/dSf_pKMg_data.csv", _DU_NAMES), reader_version=2),
     Source(
         "du-formation",
         "du:read_formation",

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from gibbsdb.chem.conditions import check_condition, energy_from_constant
 from gibbsdb.chem.equations import parse_equation
+from gibbsdb.ingest.conventions import measured_token
 from gibbsdb.ingest.rows import collect, required_number
 from gibbsdb.ingest.tables import Row, read_published
 from gibbsdb.store.records import Measurement, ReactionRecord, Release
@@ -38,6 +39,7 @@ def read(path: Path) -> Release:
                 setattr(measurement, name, value)
         for name, column in _DESCRIPTIONS.items():
             setattr(measurement, name, table.cell(row, column) or None)
-        return ReactionRecord(row.place, row.text, parse_equation(table.cell(row, _EQUATION)), measurement=measurement)
+        terms = [(count, measured_token(token)) for count, token in parse_equation(table.cell(row, _EQUATION))]
+        return ReactionRecord(row.place, row.text, terms, measurement=measurement)
 
     return collect(table, convert, Release(omits_water=True))

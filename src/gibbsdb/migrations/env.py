@@ -8,7 +8,10 @@ from pathlib import Path
 from alembic import context
 
 SQL_FOLDER = Path(__file__).parents[1] / "schema" / "sql"
-SQL_FILES = ("sealing", "transform", "sources", "predictions", "groups", "search", "statistics", "comments")
+SQL_FILES = (
+    *("sealing", "transform", "sources", "predictions"),
+    *("groups", "tautomers", "search", "statistics", "comments"),
+)
 
 connection = context.config.attributes["connection"]
 context.configure(connection=connection, target_metadata=context.config.attributes.get("metadata"))

@@ -7,12 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from gibbsdb.chem.sites import SiteGraph, charge_range, ionised, site_graph
-from gibbsdb.chem.species import IMPORTED, MEASURED, Constant, consensus, ladder_of, overlay
-from gibbsdb.models.magnesium import binding_groups, predict_magnesium
-from gibbsdb.models.pka import microstates, predict_ladders
+from gibbsdb.chem.species import COMPILED, IMPORTED, MEASURED, Constant, consensus, ladder_of, overlay
+from gibbsdb.models.magnesium import MagnesiumModel, binding_groups
+from gibbsdb.models.pka import PKA_RANGE, microstates, predict_ladders
 from gibbsdb.parallel import map_batches, map_in_workers
 
 _CHECKED_PH = np.linspace(4, 10, 13)
+PKA_TOLERANCE = 3.0  # four times the error of a predicted pKa
 _MAX_DISAGREEMENT = 0.6  # protons, averaged over those pH values
 
 
@@ -66,22 +67,59 @@ def _choose(
     chosen = []
     described = [describe(smiles) for smiles, _ in compounds]
     predictions = predict_ladders(weights, [one.graph for one in described])
-    for (graph, groups), (_, stored), ladder in zip(described, compounds, predictions, strict=True):
+    magnesium = MagnesiumModel.from_arrays(weights)
+    pka_tolerance = float(weights.get("pka_tolerance", np.inf))  # a fit that stored none takes every measured step
+    for one, (_, stored), ladder in zip(described, compounds, predictions, strict=True):
         imported = [constant for constant in stored if constant.evidence == IMPORTED]
         if imported and policy == "imported":
             chosen.append(imported)
             continue
-        if imported and _trusted(graph, ladder_of(imported), ladder):
+        if imported and _trusted(one.graph, ladder_of(imported), ladder):
             ladder = ladder_of(imported)
         else:
             imported = []
         measured = consensus(constant for constant in stored if constant.evidence == MEASURED)
-        ladder = overlay(ladder, ladder_of(measured))
-        complexes = [constant for constant in imported if constant.magnesiums]
-        complexes = complexes or predict_magnesium(weights["magnesium"], groups, ladder)
-        by_species = {constant[:2]: constant for constant in complexes + measured if constant.magnesiums}
-        chosen.append(ladder + list(by_species.values()))
+        compiled = consensus(constant for constant in stored if constant.evidence == COMPILED)
+        ladder = overlay(ladder, _in_their_place(ladder_of(measured), ladder, pka_tolerance))
+        chosen.append(ladder + _complexes(magnesium, one, ladder, imported, compiled, measured))
     return chosen
+
+
+def _in_their_place(measured: list[Constant], ladder: list[Constant], tolerance: float) -> list[Constant]:
+    """Without the steps whose source counts the charge otherwise than the structure does.
+
+    Such a value is far from the ladder's own for that step, and close to its value for a neighbour that the source
+    does not give. Putting it in would count one ionisation twice.
+    """
+    own = {step.charge: step.log_k for step in ladder if step.log_k is not None}
+    unclaimed = own.keys() - {step.charge for step in measured}
+
+    def is_misplaced(charge: int, pka: float) -> bool:
+        expected = own.get(charge, PKA_RANGE[1] if charge <= ladder[0].charge else PKA_RANGE[0])
+        neighbours = [own[other] for other in unclaimed & {charge - 1, charge + 1}]
+        return abs(pka - expected) > tolerance and any(abs(pka - other) < tolerance / 2 for other in neighbours)
+
+    return [step for step in measured if step.log_k is not None and not is_misplaced(step.charge, step.log_k)]
+
+
+def _complexes(
+    model: MagnesiumModel,
+    compound: Described,
+    ladder: list[Constant],
+    imported: list[Constant],
+    compiled: list[Constant],
+    measured: list[Constant],
+) -> list[Constant]:
+    """One constant for each Mg²⁺ complex, from the best evidence that there is for it."""
+    lowest_charge, _ = charge_range(compound.graph)
+    imported = [constant for constant in imported if constant.magnesiums]
+    least_trusted_first = [
+        *(model.checked(compound.groups, lowest_charge, imported) or model.predict(compound.groups, ladder)),
+        *model.checked(compound.groups, lowest_charge, compiled),
+        *model.by_analogy(compound.groups),
+        *(constant for constant in measured if constant.magnesiums),
+    ]
+    return list({(constant.charge, constant.magnesiums): constant for constant in least_trusted_first}.values())
 
 
 def major_species(

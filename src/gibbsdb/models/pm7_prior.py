@@ -6,7 +6,6 @@ them speak for any molecule, so a prediction never waits for MOPAC.
 
 import csv
 from functools import cache
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -15,9 +14,9 @@ from scipy import linalg, sparse
 from gibbsdb.chem.features import BLOCK_SHIFT, Block, Features, substructure_features
 from gibbsdb.chem.identity import parent_mol
 from gibbsdb.models.linear import stack
+from gibbsdb.models.registry import PM7_ENERGIES
 from gibbsdb.parallel import map_in_workers
 
-ENERGIES = Path(__file__).parent / "data" / "pm7_energies.csv"
 _NON_METALS = {1, 5, 6, 7, 8, 9, 15, 16, 17, 33, 34, 35, 53}
 
 # In kJ/mol, by maximum marginal likelihood on 1,500 of the PM7 energies. No measurement went into them.
@@ -69,7 +68,7 @@ def _features(row: tuple[str, str]) -> Features | None:
 
 @cache
 def pm7_prior() -> Pm7Prior:
-    with ENERGIES.open(encoding="utf-8") as file:
+    with PM7_ENERGIES.open(encoding="utf-8") as file:
         rows = list(csv.DictReader(file))
     vectors = map_in_workers(_features, [(row["smiles"], row["energy_key"]) for row in rows], "Reading PM7 energies")
     matrix, ids = stack([vector for vector in vectors if vector])

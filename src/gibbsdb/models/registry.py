@@ -2,13 +2,15 @@
 
 import importlib
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from gibbsdb.errors import GibbsdbError
 
 DEFAULT_MODEL = "gp"
 PKA, REDOX = "pka", "redox"
-SUBSTRUCTURES, FINGERPRINTS, NOOR_GROUPS = "substructures-1", "fingerprints-1", "noor-groups"
+SUBSTRUCTURES, FINGERPRINTS, NOOR_GROUPS = "substructures-2", "fingerprints-2", "noor-groups"
+PM7_ENERGIES = Path(__file__).parent / "data" / "pm7_energies.csv"
 
 
 class Parameter(NamedTuple):
@@ -25,6 +27,7 @@ class ModelSpec(NamedTuple):
     fitter: str  # module:function, imported only to train
     fixed: dict[str, Any]
     parameters: dict[str, Parameter]
+    shipped_tables: tuple[Path, ...] = ()
 
     def fit_function(self) -> Callable[..., Any]:
         module, function = self.fitter.split(":")
@@ -43,8 +46,10 @@ SHARED = {
 _LASSO = {"lasso_penalty": Parameter(None, (1e-3, 100), float)}
 
 MODELS = {
-    PKA: ModelSpec(1, None, "pka_training:fit_network", {}, {"epochs": Parameter(None, (1, 1000), int)}),
-    "gp": ModelSpec(1, SUBSTRUCTURES, "gp:fit_gp", {}, SHARED | {"noise_scale": Parameter(1.0, (0.1, 10), float)}),
+    PKA: ModelSpec(2, None, "pka_training:fit_network", {}, {"epochs": Parameter(None, (1, 1000), int)}),
+    "gp": ModelSpec(
+        1, SUBSTRUCTURES, "gp:fit_gp", {}, SHARED | {"noise_scale": Parameter(1.0, (0.1, 10), float)}, (PM7_ENERGIES,)
+    ),
     "fc": ModelSpec(1, FINGERPRINTS, "fc:fit_fc", {"selection": "search"}, SHARED | _LASSO),
     "fc-50": ModelSpec(1, FINGERPRINTS, "fc:fit_fc", {"selection": "half"}, SHARED | _LASSO),
     "fc-orig": ModelSpec(1, FINGERPRINTS, "fc:fit_fc", {"selection": "none"}, SHARED),

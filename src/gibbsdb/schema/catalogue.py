@@ -51,6 +51,7 @@ sources = Table(
     required("loaded_at", DateTime(timezone=True), "When it was loaded.", server_default=func.now()),
     optional("withdrawn_at", DateTime(timezone=True), "When it was withdrawn."),
     required("active", Boolean, "False once withdrawn or replaced by a later release."),
+    required("reader_version", Integer, "How the file was read. A later reader makes a new release of the same file."),
     comment="Every release of every file that was loaded.",
 )
 
@@ -91,6 +92,20 @@ compounds = Table(
     Index(None, "mol", postgresql_using="gist"),
     Index(None, "fp", postgresql_using="gist"),
     comment="One row a reactant, whatever its protonation state.",
+)
+
+former_structures = Table(
+    "former_structures",
+    metadata,
+    compound_id(primary_key=True),
+    required("last_source_id", Integer, "Runs with no later release than this know the compound so.", primary_key=True),
+    required("energy_key", Text, "Its energy key then."),
+    optional("smiles", Text, "Its parent form then; NULL if it had no structure."),
+    optional("inchikey", Text, "InChIKey of that form."),
+    optional("elements", JSONB(none_as_null=True), "Atoms other than hydrogen, by symbol."),
+    optional("protons", Integer, "Hydrogen atoms."),
+    optional("charge", Integer, "Net charge."),
+    comment="What a compound was before it gained a structure or a corrected one. See compounds_as_of.",
 )
 
 compound_records = Table(

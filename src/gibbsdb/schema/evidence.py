@@ -1,6 +1,6 @@
 """What is known about compounds and reactions: measurements, binding constants and computed properties."""
 
-from sqlalchemy import BigInteger, CheckConstraint, Double, ForeignKey, Index, Integer, Table, Text, text
+from sqlalchemy import BigInteger, Boolean, CheckConstraint, Double, ForeignKey, Index, Integer, Table, Text, text
 from sqlalchemy.dialects.postgresql import ARRAY, JSONB
 
 from gibbsdb.schema.catalogue import place
@@ -35,6 +35,7 @@ observation_records = Table(
     optional("note", Text, "Anything that was corrected or assumed."),
     optional("estimates", JSONB(none_as_null=True), "The source's own computed estimates of E′m in mV, by method."),
     optional("unusable", Text, "Why no model of reaction energies can ever train on it."),
+    required("total_co2", Boolean, "Whether the reaction's carbonic acid stands for total CO₂ in this measurement."),
     CheckConstraint("kind IN ('equilibrium', 'formation', 'potential')", name="kind"),
     comment="Measurements from every release, withdrawn ones included. See observations.",
 )
@@ -47,9 +48,9 @@ binding_constants = Table(
     required("protons", Integer, "Hydrogen atoms of the acid, or of the species that binds Mg²⁺."),
     required("magnesiums", Integer, "Mg²⁺ ions bound; 0 for a pKa."),
     optional("log_k", Double, "pKa, or log10 of the overall Mg²⁺ association constant. NULL marks the last base."),
-    required("evidence", Text, "measured, or imported for another program's prediction."),
+    required("evidence", Text, "measured; compiled, if measured or fitted; or imported from another program."),
     optional("reference", Text, "The publication."),
-    CheckConstraint("evidence IN ('measured', 'imported')", name="evidence"),
+    CheckConstraint("evidence IN ('measured', 'compiled', 'imported')", name="evidence"),
     comment="Proton and Mg²⁺ constants as each source gives them. pkas shows those in use.",
 )
 

@@ -16,6 +16,10 @@ def now(name: str, comment: str) -> Column[Any]:
     return required(name, DateTime(timezone=True), comment, server_default=func.now())
 
 
+def edition() -> Column[Any]:
+    return required("edition", Integer, "Goes up each time that this is computed. The last counts.", primary_key=True)
+
+
 species_sets = Table(
     "species_sets",
     metadata,
@@ -116,6 +120,7 @@ scores = Table(
     optional("coverage_95", Double, "Share of measurements inside the 95% interval, measurement noise included."),
     required("mae_low", Double, "Lower end of the 95% bootstrap interval of mae."),
     required("mae_high", Double, "Upper end of that interval."),
+    edition(),
     comment="Held-out scores. Rows can be added to a sealed run, and never changed. See evaluations.",
 )
 
@@ -130,16 +135,18 @@ comparisons = Table(
     required("mae_difference", Double, "This run's MAE less the other's."),
     required("difference_low", Double, "Lower end of the paired 95% bootstrap interval of that difference."),
     required("difference_high", Double, "Upper end of that interval."),
+    edition(),
     comment="Paired comparisons of scores. See evaluations.",
 )
 
-run_statistics = Table(
-    "run_statistics",
+statistic_records = Table(
+    "statistic_records",
     metadata,
     run_id(primary_key=True),
     required("statistic", Text, "What was computed.", primary_key=True),
     required("value", Double, "The result."),
-    comment="Results of an evaluation that are not error statistics.",
+    edition(),
+    comment="Results of an evaluation that are not error statistics. See run_statistics.",
 )
 
 promotions = Table(
@@ -158,7 +165,7 @@ gate_decisions = Table(
     "gate_decisions",
     metadata,
     run_id(primary_key=True),
-    required("versus_run_id", Integer, "The run that was in force.", primary_key=True),
+    required("versus_run_id", Integer, "The run that was in force, or this one if there was none.", primary_key=True),
     required("passed", Boolean, "Whether the run was promoted."),
     required("reason", Text, "The evidence."),
     now("decided_at", "When."),

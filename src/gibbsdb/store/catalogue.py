@@ -19,17 +19,30 @@ class Observation(NamedTuple):
     species_dg_kj_mol: float | None
     species_charge: int | None
     reference: str
+    total_co2: bool
+    place: str
+    k_prime: float | None
+    e_prime_mv: float | None
     conditions: tuple[float | None, ...]
 
+    def as_measured(self, stored: Reaction) -> Reaction:
+        """Its stored reaction, with total CO₂ in the place of carbonic acid if that is what was measured."""
+        if not self.total_co2:
+            return stored
+        return stored._replace(terms=tuple((reactant.as_total(), count) for reactant, count in stored.terms))
 
-def read_reactions(connection: Connection, reaction_ids: Collection[int]) -> dict[int, Reaction]:
+
+def read_reactions(
+    connection: Connection, reaction_ids: Collection[int], as_of: int | None = None
+) -> dict[int, Reaction]:
+    """By reaction id, with the compounds as `read_reactants` gives them."""
     rows = connection.execute(
         """SELECT reaction_id, kind = 'formation', compound_id, coefficient::int8
            FROM reactions JOIN participants USING (reaction_id) WHERE reaction_id = ANY(%b::int[]) ORDER BY 1, 3""",
         [list(reaction_ids)],
         binary=True,
     ).fetchall()
-    reactants = read_reactants(connection, {row[2] for row in rows})
+    reactants = read_reactants(connection, {row[2] for row in rows}, as_of)
     terms = defaultdict(list)
     for reaction_id, formation, compound_id, coefficient in rows:
         terms[reaction_id, formation].append((reactants[compound_id], coefficient))
@@ -44,15 +57,20 @@ def reaction_ids_of(connection: Connection, source_ids: list[int]) -> list[int]:
 
 
 def read_by_accession(
-    connection: Connection, ids: Collection[tuple[str, str]]
+    connection: Connection, ids: Collection[tuple[str, str]], source_ids: list[int]
 ) -> dict[tuple[str, str], tuple[Reaction, str] | Refusal]:
-    """Each reaction in the direction and scale that its source wrote, with its equation; or why it was rejected."""
+    """Each reaction in the direction and scale that its source wrote, with its equation; or why it was rejected.
+
+    An id means what it does in these releases, and only if they lack it what it does in the active ones.
+    """
     rows = connection.execute(
-        """SELECT namespace, accession, reaction_id, scale, equation, status, reason FROM reaction_accessions
-           WHERE accession = ANY(%b)""",
-        [[accession for _, accession in ids]],
+        """SELECT DISTINCT ON (namespace, accession) namespace, accession, reaction_id, scale, equation, status, reason
+           FROM (SELECT *, true AS own FROM accessions_in(%s::int[])
+                 UNION ALL SELECT *, false FROM reaction_accessions) known
+           WHERE accession = ANY(%b) ORDER BY namespace, accession, own DESC""",
+        [source_ids, [accession for _, accession in ids]],
     ).fetchall()
-    stored = read_reactions(connection, {row[2] for row in rows if row[2]})
+    stored = read_reactions(connection, {row[2] for row in rows if row[2]}, max(source_ids))
     found: dict[tuple[str, str], tuple[Reaction, str] | Refusal] = {}
     for namespace, accession, reaction_id, scale, equation, status, reason in rows:
         if reaction_id:
@@ -79,11 +97,11 @@ def observation_ids_of(connection: Connection, source_id: int) -> list[int]:
 def read_observations(connection: Connection, observation_ids: list[int]) -> list[Observation]:
     rows = connection.execute(
         """SELECT observation_id, reaction_id, scale, dg_prime_kj_mol, species_dg_kj_mol, species_charge, reference,
-                  ph, ionic_strength, pmg, temperature
+                  total_co2, place, k_prime, e_prime_mv, ph, ionic_strength, pmg, temperature
            FROM observation_records WHERE observation_id = ANY(%b::int[]) ORDER BY 1""",
         [observation_ids],
     )
-    return [Observation._make((*row[:7], row[7:])) for row in rows]
+    return [Observation._make((*row[:-4], row[-4:])) for row in rows]
 
 
 def read_with_constants(connection: Connection, source_ids: list[int]) -> list[Reactant]:

@@ -4,12 +4,14 @@ import json
 from collections.abc import Iterable
 from dataclasses import replace
 
+from gibbsdb.chem.identity import with_metals_bound
 from gibbsdb.chem.reactions import Reactant
 from gibbsdb.chem.tokens import fold
 from gibbsdb.errors import Refusal, quoted
 from gibbsdb.store.connection import Connection, copy_rows, next_id
+from gibbsdb.store.groups import forget_groups
 from gibbsdb.store.records import CompoundRecord, Rejection, Release
-from gibbsdb.store.resolver import Resolver, unstored
+from gibbsdb.store.resolver import REACTANT_COLUMNS, Resolver, unstored
 
 Placed = list[tuple[CompoundRecord, Reactant]]
 
@@ -41,7 +43,8 @@ def store_compounds(connection: Connection, source_id: int, release: Release) ->
     resolver = Resolver(connection)
     by_id = resolver.by_id({xref for record in records for xref in record.ids})
     keys = {key for r in records if r.structure for key in (r.structure.key, r.drawn_key) if key}
-    by_key = resolver.by_key(keys)
+    # A release that replaces another finds its compounds without a structure under the keys that the other gave them.
+    by_key = resolver.by_key(keys | {":".join(record.ids[0]) for record in records if record.ids})
     claims = _Claims(resolver, records, by_id) if release.from_user else None
 
     placed: Placed = []
@@ -57,7 +60,7 @@ def store_compounds(connection: Connection, source_id: int, release: Release) ->
     new = insert_compounds(connection, (reactant for _, reactant in placed if reactant.compound_id is None))
     placed = [(record, new.get(reactant.key, reactant)) for record, reactant in placed]
 
-    _supply_structures(connection, placed)
+    _supply_structures(connection, source_id, placed)
     _write_names(connection, source_id, placed, checked=release.from_user)
     _write_identifiers(connection, source_id, placed, taken_keys=by_key.keys() | new.keys(), known_ids=by_id)
     _write_properties(connection, source_id, placed, release.group_set)
@@ -75,7 +78,7 @@ def _identify(record: CompoundRecord, by_id: dict[tuple[str, str], Reactant], by
             reactant = replace(reactant, key=own_key)
         return by_key.get(reactant.key) or replace(reactant, name=record.name or reactant.name)
     if record.name and own_key:
-        return Reactant(None, own_key, own_key, record.name, None, None, None, 0, 0)
+        return by_key.get(own_key) or Reactant(None, own_key, own_key, record.name, None, None, None, 0, 0)
     raise Refusal("unknown_compound", f"{own_key} is not a known compound")
 
 
@@ -103,19 +106,40 @@ class _Claims:
         self._owners.update(dict.fromkeys(labels, reactant))
 
 
-def _supply_structures(connection: Connection, placed: Placed) -> None:
+def _supply_structures(connection: Connection, source_id: int, placed: Placed) -> None:
     """A compound known only by its id takes the first structure offered, and keeps its key."""
+    offered = {
+        reactant.compound_id: replace(unstored(record.structure), compound_id=reactant.compound_id)
+        for record, reactant in reversed(placed)
+        if record.structure and reactant.elements is None
+    }
+    _redraw(connection, list(offered.values()), last_source_id=source_id - 1)
+
+
+def _redraw(connection: Connection, reactants: list[Reactant], *, last_source_id: int) -> None:
+    """Give stored compounds these structures. Runs up to the release `last_source_id` keep those that they had."""
+    connection.execute(
+        """INSERT INTO former_structures SELECT compound_id, %s, energy_key, smiles, inchikey, elements, protons, charge
+           FROM compounds WHERE compound_id = ANY(%b::int[])""",
+        [last_source_id, [reactant.compound_id for reactant in reactants]],
+    )
     with connection.cursor() as cursor:
         cursor.executemany(
             """UPDATE compounds
                SET energy_key = %s, smiles = %s, inchikey = %s, elements = %s, protons = %s, charge = %s
-               WHERE compound_id = %s AND elements IS NULL""",
-            [
-                (drawn.energy_key, drawn.smiles, drawn.inchikey, *_composition(unstored(drawn)), reactant.compound_id)
-                for record, reactant in placed
-                if (drawn := record.structure) and reactant.elements is None
-            ],
+               WHERE compound_id = %s""",
+            [(r.energy_key, r.smiles, r.inchikey, *_composition(r), r.compound_id) for r in reactants],
         )
+
+
+def correct_parent_forms(connection: Connection) -> None:
+    """Bring the compounds that an earlier recipe standardised up to this one, which binds metals."""
+    query = f"SELECT {REACTANT_COLUMNS} FROM compounds c WHERE position('.' IN smiles) > 0"
+    stored = [Reactant(*row) for row in connection.execute(query)]
+    corrected = [bound for reactant in stored if (bound := with_metals_bound(reactant)) is not reactant]
+    if corrected:
+        _redraw(connection, corrected, last_source_id=next_id(connection, "sources", "source_id") - 1)
+        forget_groups(connection, [reactant.compound_id for reactant in corrected if reactant.compound_id])
 
 
 def _write_names(connection: Connection, source_id: int, placed: Placed, *, checked: bool) -> None:

@@ -7,12 +7,14 @@ from gibbsdb.store.arrays import from_array_send
 from gibbsdb.store.connection import Connection, copy_rows, scalar, writing
 
 
-def read_fingerprints(connection: Connection, feature_set: str, energy_keys: Collection[str]) -> dict[str, Features]:
+def read_fingerprints(
+    connection: Connection, feature_set: str, energy_keys: Collection[str], as_of: int | None
+) -> dict[str, Features]:
     rows = connection.execute(
         """SELECT compound_id, energy_key, array_send(features), array_send(counts)
-           FROM fingerprints JOIN compounds USING (compound_id)
+           FROM fingerprints JOIN compounds_as_of(%s::int) USING (compound_id)
            WHERE feature_set = %s AND energy_key = ANY(%b::text[])""",
-        [feature_set, list(energy_keys)],
+        [as_of, feature_set, list(energy_keys)],
         binary=True,
     ).fetchall()
     rows.sort(reverse=True)  # of two compounds with one energy, the earlier counts

@@ -21,6 +21,11 @@ def index_groups(connection: Connection) -> None:
         _sum_over_reactions(connection, _count_in_compounds(connection))
 
 
+def forget_groups(connection: Connection, compound_ids: list[int]) -> None:
+    """The next `index_groups` counts these compounds again."""
+    connection.execute("DELETE FROM compound_groups WHERE compound_id = ANY(%b::int[])", [compound_ids])
+
+
 def _count_in_compounds(connection: Connection) -> list[int]:
     """Returns the compounds that had not been counted."""
     compounds = connection.execute(

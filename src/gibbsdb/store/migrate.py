@@ -1,12 +1,13 @@
 """Brings a database to this version's schema."""
 
 import logging
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import psycopg
 
 from gibbsdb.errors import GibbsdbError
 from gibbsdb.store import connection as connections
+from gibbsdb.store.compounds import correct_parent_forms
 from gibbsdb.store.groups import index_groups
 
 if TYPE_CHECKING:
@@ -48,8 +49,10 @@ def migrate(url: str | None = None) -> None:
     log.info("Upgrading the schema" if found else "Creating the schema")
     engine = connections.create_engine(url)
     with engine.begin() as transaction:
-        connections.lock_for_writing(transaction.connection.driver_connection)  # type: ignore[arg-type]
+        driver = cast(connections.Connection, transaction.connection.driver_connection)
+        connections.lock_for_writing(driver)
         command.upgrade(alembic_config(connection=transaction), "head")
+        correct_parent_forms(driver)
     engine.dispose()
     with connections.connect(url) as connection:
         index_groups(connection)

@@ -27,12 +27,21 @@ def record_decision(connection: Connection, run_id: int, versus_run_id: int, pas
     connection.execute(query, [run_id, versus_run_id, passed, reason])
 
 
-def passed_over(connection: Connection, run_id: int) -> bool:
-    """Whether a person or the gate has preferred the promoted run to this one. Builds and schedules respect that."""
-    query = """SELECT true FROM runs r JOIN promoted_runs p USING (model)
-               WHERE r.run_id = %s AND p.run_id <> r.run_id AND (p.reason = ANY(%s) AND p.promoted_at > r.created_at
-                   OR (r.run_id, p.run_id) IN (SELECT run_id, versus_run_id FROM gate_decisions WHERE NOT passed))"""
-    return bool(scalar(connection, query, [run_id, [MANUAL, ROLLBACK]]))
+def passed_over(connection: Connection, run_id: int) -> str | None:
+    """Why the gate or a person has preferred the promoted run to this one, if so. Builds and schedules respect that."""
+    query = """SELECT coalesce(g.reason, format('run %%s was chosen by hand after it was made', p.run_id))
+               FROM runs r JOIN promoted_runs p USING (model)
+               LEFT JOIN gate_decisions g ON (g.run_id, g.versus_run_id) = (r.run_id, p.run_id) AND NOT g.passed
+               WHERE r.run_id = %s AND p.run_id <> r.run_id
+                 AND (g.run_id IS NOT NULL OR p.reason = ANY(%s) AND p.promoted_at > r.created_at)"""
+    return scalar(connection, query, [run_id, [MANUAL, ROLLBACK]])
+
+
+def held_back(connection: Connection, run_id: int) -> bool:
+    """Whether the gate has objected to this run, and nobody has overruled it."""
+    query = """SELECT true FROM gate_decisions
+               WHERE run_id = %s AND NOT passed AND run_id NOT IN (SELECT run_id FROM promotions)"""
+    return bool(scalar(connection, query, [run_id]))
 
 
 def roll_back(connection: Connection, model: str | None) -> dict[str, int]:

@@ -2,7 +2,8 @@
 
 import hashlib
 import uuid
-from collections.abc import Collection, Iterable
+from collections import ChainMap
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import astuple, fields
 from fractions import Fraction
 from typing import NamedTuple
@@ -19,6 +20,7 @@ from gibbsdb.chem.reactions import (
     net,
     resolve_terms,
 )
+from gibbsdb.chem.tokens import CARBONIC_ACID_KEY, TOTAL_CO2
 from gibbsdb.errors import Refusal, quoted
 from gibbsdb.store.compounds import insert_compounds
 from gibbsdb.store.connection import Connection, copy_rows, next_id
@@ -50,6 +52,7 @@ def store_reactions(connection: Connection, source_id: int, release: Release) ->
             if release.omits_water:
                 reaction = _with_water(reaction, record, meanings[WATER_KEY])
             _check(reaction, record.measurement, from_user=release.from_user)
+            _note_total_co2(reaction, record.measurement)
             item = _accept(record, reaction)
             if record.accession and owners.setdefault(record.accession, (item.key, float(item.scale))) != (
                 item.key,
@@ -62,6 +65,8 @@ def store_reactions(connection: Connection, source_id: int, release: Release) ->
                 Rejection(record.place, record.text, refusal.status, refusal.detail, record.namespace, record.accession)
             )
     reactants = {reactant.key: reactant for item in accepted for reactant, _ in item.terms}
+    if CARBONIC_ACID_KEY in reactants:  # under its own name, though the last to name it may have meant the total
+        reactants |= resolver.by_key([CARBONIC_ACID_KEY])
     reactants |= insert_compounds(connection, (r for r in reactants.values() if r.compound_id is None))
     labels = _labels(connection, reactants.values())
     ids = _insert_reactions(connection, accepted, reactants, labels)
@@ -135,6 +140,16 @@ def _check(reaction: Reaction, measurement: Measurement | None, *, from_user: bo
         measurement.dg_prime_kj_mol = -float(electrons) * FARADAY * measurement.e_prime_mv / 1000
 
 
+def _note_total_co2(reaction: Reaction, measurement: Measurement | None) -> None:
+    """The stored reaction has carbonic acid, and the measurement says that its dissolved CO₂ was counted too."""
+    forms = {reactant.total for reactant, _ in reaction.terms if reactant.key == CARBONIC_ACID_KEY}
+    if True not in forms:
+        return
+    if measurement is None or len(forms) > 1:
+        raise Refusal("unsupported", f"{TOTAL_CO2} is stored only in a measurement that has no HCO3-; predict takes it")
+    measurement.total_co2 = True
+
+
 def _accept(record: ReactionRecord, reaction: Reaction) -> _Accepted:
     terms, scale = canonical(reaction)
     if any(abs(count) > _MAX_WHOLE_COEFFICIENT for _, count in terms):
@@ -161,7 +176,7 @@ def _labels(connection: Connection, reactants: Collection[Reactant]) -> dict[str
     return labels
 
 
-def _equation(terms: Iterable[tuple[Reactant, int]], labels: dict[str, str], scale: Fraction | int = 1) -> str:
+def _equation(terms: Iterable[tuple[Reactant, int]], labels: Mapping[str, str], scale: Fraction | int = 1) -> str:
     water_last = sorted(terms, key=lambda term: term[0].key == WATER_KEY)
     return format_equation([(count * scale, labels[reactant.key]) for reactant, count in water_last])
 
@@ -200,7 +215,9 @@ def _write_records(
     observation_id = next_id(connection, "observation_records", "observation_id")
     for item in accepted:
         record = item.record
-        equation = record.equation or _equation(item.terms, labels, item.scale)
+        is_total = record.measurement and record.measurement.total_co2
+        own_labels = ChainMap({CARBONIC_ACID_KEY: TOTAL_CO2}, labels) if is_total else labels
+        equation = record.equation or _equation(item.terms, own_labels, item.scale)
         common = (source_id, record.place, ids[item.key], float(item.scale), equation)
         if record.measurement:
             measured.append((observation_id + len(measured), *common, *astuple(record.measurement)))

@@ -17,6 +17,7 @@ class Provenance(NamedTuple):
     sha256: str
     licence: str
     citation: str
+    reader_version: int = 1
 
 
 class Rejection(NamedTuple):
@@ -77,6 +78,7 @@ class Measurement:
     note: str | None = None
     estimates: str | None = None  # JSON
     unusable: str | None = None
+    total_co2: bool = False
 
 
 class RedoxOrigin(NamedTuple):

@@ -1,10 +1,10 @@
 """From what a user wrote to the compound that it means, in a few queries a batch."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from gibbsdb.chem.equations import ELEMENTS
 from gibbsdb.chem.identity import Structure, try_structure
@@ -12,7 +12,7 @@ from gibbsdb.chem.reactions import FROM_ELEMENTS, WATER_KEY, Reactant
 from gibbsdb.chem.tokens import GASES, NOT_TEXT, Token, classify, fold, is_storable
 from gibbsdb.errors import Refusal, quoted
 from gibbsdb.parallel import map_in_workers
-from gibbsdb.store.connection import Connection
+from gibbsdb.store.connection import Connection, scalar
 from gibbsdb.store.records import BIGG_ID, CONVENTIONAL
 
 REACTANT_COLUMNS = """c.compound_id, c.key, c.energy_key, c.name, c.smiles, c.inchikey, c.elements,
@@ -28,22 +28,40 @@ def unstored(structure: Structure) -> Reactant:
     return Reactant(None, s.key, s.energy_key, s.smiles or s.key, s.smiles, s.inchikey, s.elements, s.protons, s.charge)
 
 
-def read_reactants(connection: Connection, compound_ids: Collection[int]) -> dict[int, Reactant]:
-    query = f"SELECT {REACTANT_COLUMNS} FROM compounds c WHERE compound_id = ANY(%b::int[])"
-    return {row[0]: Reactant(*row) for row in connection.execute(query, [list(compound_ids)], binary=True).fetchall()}
+def read_reactants(
+    connection: Connection, compound_ids: Collection[int], as_of: int | None = None
+) -> dict[int, Reactant]:
+    """By compound id: as they are now, or as they were when the release `as_of` was the latest."""
+    query = f"SELECT {REACTANT_COLUMNS} FROM compounds_as_of(%s::int) c WHERE compound_id = ANY(%b::int[])"
+    rows = connection.execute(query, [as_of, list(compound_ids)], binary=True).fetchall()
+    return {row[0]: Reactant(*row) for row in rows}
+
+
+class _Candidate(NamedTuple):
+    """A compound that has the name that was asked for."""
+
+    spelling: str
+    rank: int
+    first_measured: int | None  # the earliest release with a measurement of it
+    xref: str | None
+    reactant: Reactant
 
 
 class Resolver:
     """Remembers its answers, so it must not outlive a change to the catalogue.
 
-    `alias_sources` are the releases whose other drawings of a compound count: a run passes its own,
-    so that a later ingest cannot change which compound a structure means to it.
+    `source_ids` are the releases of a run, and without them the active ones count. Whatever those give a meaning
+    keeps it. Only a name or an id that they do not know is looked for in the releases that are active now.
     """
 
-    def __init__(self, connection: Connection, alias_sources: list[int] | None = None) -> None:
+    def __init__(self, connection: Connection, source_ids: list[int] | None = None) -> None:
         self._connection = connection
-        self._alias_sources = alias_sources
+        self._active: list[int] = scalar(connection, "SELECT active_source_ids()") or []
+        self._own = source_ids or self._active
+        self._later = [source_id for source_id in self._active if source_id not in self._own]
+        self._as_of = max(source_ids) if source_ids else None
         self._known: dict[str, Resolved] = {ELEMENTS: FROM_ELEMENTS}
+        self.newer: set[str] = set()  # the tokens that only later releases know
 
     def resolve(self, texts: Iterable[str], *, suggest: bool = True) -> dict[str, Resolved]:
         """A mapping that has at least these tokens."""
@@ -51,64 +69,81 @@ class Resolver:
         for text in [text for text in tokens if not is_storable(text)]:
             self._known[text] = Refusal("invalid", f"{quoted(text)} {NOT_TEXT}")
             del tokens[text]
-        if tokens:
-            ids = self.by_id({(t.namespace, t.text) for t in tokens.values() if t.kind == "id"})
-            keys = self.by_key({t.text for t in tokens.values() if t.kind == "key"})
-            drawn = self._by_structure({t.text for t in tokens.values() if t.kind in ("structure", "name_or_smiles")})
-            named, conventional = self._by_name(
-                {t.text for t in tokens.values() if t.kind in ("name", "name_or_smiles")}
-            )
-            suggestions_left = _SUGGESTIONS_PER_CALL if suggest else 0
-            for text, token in tokens.items():
-                found: Resolved | None
-                if token.kind == "id":
-                    found = ids.get((token.namespace, token.text))
-                elif token.kind == "key":
-                    found = keys.get(token.text)
-                elif token.kind == "structure":
-                    found = drawn[token.text]
-                else:
-                    as_smiles = drawn[token.text] if token.kind == "name_or_smiles" else None
-                    # FBP also parses as a chain of fluorine, boron and phosphorus, which no biochemist means.
-                    if token.text in conventional and isinstance(as_smiles, Reactant) and not as_smiles.compound_id:
-                        as_smiles = None
-                    found = _name_or_smiles(token.text, named.get(token.text), as_smiles)
-                if found is None:
-                    hint = ""
-                    if token.kind.startswith("name") and suggestions_left:
-                        hint, suggestions_left = self._nearest_names(token.text), suggestions_left - 1
-                    found = Refusal("unknown_compound", f"{quoted(text)} is not a known compound{hint}")
-                self._known[text] = _in_phase(found, token) if token.phase else found
+        if not tokens:
+            return self._known
+        meanings = self._look_up(tokens, self._own)
+        if self._later and (unknown := {text: token for text, token in tokens.items() if text not in meanings}):
+            newer = self._look_up(unknown, self._later)
+            self.newer.update(newer)
+            meanings |= newer
+        suggestions_left = _SUGGESTIONS_PER_CALL if suggest else 0
+        for text, token in tokens.items():
+            if (found := meanings.get(text)) is None:
+                hint = ""
+                if token.kind.startswith("name") and suggestions_left:
+                    hint, suggestions_left = self._nearest_names(token.text), suggestions_left - 1
+                found = Refusal("unknown_compound", f"{quoted(text)} is not a known compound{hint}")
+            self._known[text] = _in_phase(found, token) if token.phase else found
         return self._known
 
-    def _rows(self, query: str, *parameters: Any) -> list[Any]:
-        if not parameters[0]:
+    def _look_up(self, tokens: dict[str, Token], source_ids: list[int]) -> dict[str, Resolved]:
+        """The meaning of each token that these releases know, or that is a structure."""
+
+        def texts(*kinds: str) -> set[str]:
+            return {token.text for token in tokens.values() if token.kind in kinds}
+
+        ids = self.by_id({(t.namespace, t.text) for t in tokens.values() if t.kind == "id"}, source_ids)
+        keys = self.by_key(texts("key"), source_ids)
+        drawn = self._by_structure(texts("structure", "name_or_smiles"))
+        named, conventional = self._by_name(texts("name", "name_or_smiles"), source_ids)
+        meanings: dict[str, Resolved | None] = {}
+        for text, token in tokens.items():
+            if token.kind == "id":
+                meanings[text] = ids.get((token.namespace, token.text))
+            elif token.kind == "key":
+                meanings[text] = keys.get(token.text)
+            elif token.kind == "structure":
+                meanings[text] = drawn[token.text]
+            else:
+                as_smiles = drawn[token.text] if token.kind == "name_or_smiles" else None
+                # FBP also parses as a chain of fluorine, boron and phosphorus, which no biochemist means.
+                if token.text in conventional and isinstance(as_smiles, Reactant) and not self._is_listed(as_smiles):
+                    as_smiles = None
+                meanings[text] = _name_or_smiles(token.text, named.get(token.text), as_smiles)
+        return {text: found for text, found in meanings.items() if found is not None}
+
+    def _rows(self, query: str, wanted: Sequence[Any], source_ids: list[int] | None, **more: Any) -> list[Any]:
+        if not wanted:
             return []
+        parameters = {"wanted": wanted, "sources": source_ids or self._own, "as_of": self._as_of} | more
         return self._connection.execute(query, parameters, binary=True).fetchall()
 
-    def by_id(self, ids: Collection[tuple[str, str]]) -> dict[tuple[str, str], Reactant]:
+    def _is_listed(self, reactant: Reactant) -> bool:
+        query = """SELECT FROM compound_records
+                   WHERE compound_id = ANY(%(wanted)s::int[]) AND source_id = ANY(%(sources)s::int[])"""
+        return bool(reactant.compound_id and self._rows(query, [reactant.compound_id], None))
+
+    def by_id(
+        self, ids: Collection[tuple[str, str]], source_ids: list[int] | None = None
+    ) -> dict[tuple[str, str], Reactant]:
         rows = self._rows(
             """SELECT namespace, accession, compound_id
-               FROM unnest(%b::text[], %b::text[]) AS wanted (namespace, accession)
+               FROM unnest(%(namespaces)b::text[], %(wanted)b::text[]) AS wanted (namespace, accession)
                JOIN compound_xrefs x USING (namespace, accession)
-               WHERE x.source_id IN (SELECT source_id FROM sources WHERE active) ORDER BY x.source_id DESC""",
-            [namespace for namespace, _ in ids],
+               WHERE x.source_id = ANY(%(sources)s::int[]) ORDER BY x.source_id DESC""",
             [accession for _, accession in ids],
+            source_ids,
+            namespaces=[namespace for namespace, _ in ids],
         )
-        reactants = read_reactants(self._connection, {row[2] for row in rows}) if rows else {}
+        reactants = read_reactants(self._connection, {row[2] for row in rows}, self._as_of) if rows else {}
         return {row[:2]: reactants[row[2]] for row in rows}  # the earliest source comes last, and stays
 
-    def by_key(self, keys: Collection[str]) -> dict[str, Reactant]:
-        query = f"SELECT {REACTANT_COLUMNS} FROM compounds c WHERE key = ANY(%b)"
-        found = {row[1]: Reactant(*row) for row in self._rows(query, list(keys))}
-        aliases = self._rows(
-            f"""SELECT accession, {REACTANT_COLUMNS} FROM compound_xrefs x JOIN compounds c USING (compound_id)
-                WHERE namespace = 'inchikey' AND accession = ANY(%b)
-                  AND x.source_id = ANY(coalesce(%s, ARRAY(SELECT source_id FROM sources WHERE active)))""",
-            [key for key in keys if key not in found],
-            self._alias_sources,
-        )
-        return found | {row[0]: Reactant(*row[1:]) for row in aliases}
+    def by_key(self, keys: Collection[str], source_ids: list[int] | None = None) -> dict[str, Reactant]:
+        """Another drawing's key is never one that was in use, so a compound stored under it since does not count."""
+        aliases = self.by_id([("inchikey", key) for key in keys], source_ids)
+        query = f"SELECT {REACTANT_COLUMNS} FROM compounds_as_of(%(as_of)s::int) c WHERE key = ANY(%(wanted)b)"
+        found = {row[1]: Reactant(*row) for row in self._rows(query, list(keys), source_ids)}
+        return found | {key: reactant for (_, key), reactant in aliases.items()}
 
     def _by_structure(self, texts: Collection[str]) -> dict[str, Resolved]:
         structures = map_in_workers(try_structure, list(texts), "Standardising structures")
@@ -118,27 +153,29 @@ class Resolver:
             for text, structure in zip(texts, structures, strict=True)
         }
 
-    def _by_name(self, names: Collection[str]) -> tuple[dict[str, Resolved], set[str]]:
+    def _by_name(self, names: Collection[str], source_ids: list[int]) -> tuple[dict[str, Resolved], set[str]]:
         """What each known name means, and those of the names that are spelt as convention has them."""
         rows = self._rows(
-            f"""SELECT n.folded, n.name, n.rank, (
-                    SELECT min(o.source_id) FROM participants p JOIN observation_records o USING (reaction_id)
-                    WHERE p.compound_id = c.compound_id AND (SELECT count(DISTINCT m.compound_id) > 1
-                        FROM compound_names m WHERE m.folded = n.folded) AND n.rank > 0
-                ), (
-                    SELECT namespace || ':' || replace(accession, 'CHEBI:', '') FROM compound_xrefs x
-                    WHERE x.compound_id = c.compound_id AND namespace IN ('kegg', 'bigg', 'chebi', 'user')
-                    ORDER BY namespace <> 'kegg', namespace, accession LIMIT 1
-                ), {REACTANT_COLUMNS}
-                FROM compound_names n JOIN compounds c USING (compound_id)
-                WHERE n.folded = ANY(%b) AND n.source_id IN (SELECT source_id FROM sources WHERE active)""",
+            """SELECT n.folded, n.name, n.rank, (
+                   SELECT min(o.source_id) FROM participants p JOIN observation_records o USING (reaction_id)
+                   WHERE p.compound_id = n.compound_id AND o.source_id = ANY(%(sources)s::int[]) AND n.rank > 0
+                     AND (SELECT count(DISTINCT m.compound_id) > 1 FROM compound_names m WHERE m.folded = n.folded)
+               ), (
+                   SELECT namespace || ':' || replace(accession, 'CHEBI:', '') FROM compound_xrefs x
+                   WHERE x.compound_id = n.compound_id AND namespace IN ('kegg', 'bigg', 'chebi', 'user')
+                     AND x.source_id = ANY(%(sources)s::int[])
+                   ORDER BY namespace <> 'kegg', namespace, accession LIMIT 1
+               ), n.compound_id
+               FROM compound_names n WHERE n.folded = ANY(%(wanted)b) AND n.source_id = ANY(%(sources)s::int[])""",
             list({fold(name) for name in names}),
+            source_ids,
         )
+        reactants = read_reactants(self._connection, {row[-1] for row in rows}, self._as_of) if rows else {}
         candidates = defaultdict(list)
-        for row in rows:
-            candidates[row[0]].append(row)
+        for folded, spelling, rank, first_measured, xref, compound_id in rows:
+            candidates[folded].append(_Candidate(spelling, rank, first_measured, xref, reactants[compound_id]))
         meanings = {name: _choose(name, candidates[fold(name)]) for name in names if fold(name) in candidates}
-        return meanings, {row[1] for row in rows if row[2] == CONVENTIONAL}
+        return meanings, {one.spelling for own in candidates.values() for one in own if one.rank == CONVENTIONAL}
 
     @cached_property
     def _all_names(self) -> dict[str, str]:
@@ -156,15 +193,14 @@ class Resolver:
         return f"; did you mean {' or '.join(self._all_names[match[0]] for match in matches)}?" if matches else ""
 
 
-def _choose(name: str, rows: list[Any]) -> Resolved:
+def _choose(name: str, candidates: list[_Candidate]) -> Resolved:
     """Convention, then exact case, then BiGG id, then having a structure, then having been measured first."""
-    ranked: dict[int, tuple[tuple[Any, ...], Reactant, str]] = {}
-    for _, spelling, rank, first_measured, xref, *columns in rows:
-        reactant = Reactant(*columns)
+    ranked: dict[str, tuple[tuple[Any, ...], Reactant, str]] = {}
+    for spelling, rank, first_measured, xref, reactant in candidates:
         exact = spelling == name
         order = (rank != CONVENTIONAL, not exact, rank != BIGG_ID, reactant.elements is None, first_measured or _NEVER)
-        if columns[0] not in ranked or order < ranked[columns[0]][0]:
-            ranked[columns[0]] = order, reactant, f"{reactant.name} ({xref or reactant.inchikey})"
+        if reactant.key not in ranked or order < ranked[reactant.key][0]:
+            ranked[reactant.key] = order, reactant, f"{reactant.name} ({xref or reactant.inchikey})"
     best = min(order for order, _, _ in ranked.values())
     winners = sorted(((label, reactant) for order, reactant, label in ranked.values() if order == best), key=str)
     if len(winners) > 1:
@@ -188,6 +224,8 @@ def _name_or_smiles(text: str, named: Resolved | None, drawn: Resolved | None) -
 def _in_phase(found: Resolved, token: Token) -> Resolved:
     if isinstance(found, Refusal) or token.phase == "aq" or (token.phase == "l" and found.key == WATER_KEY):
         return found
+    if token.phase == "total":
+        return found.as_total()
     if token.phase == "g" and found.key in GASES:
         return replace(found, name=f"{found.name}(g)", gas_kj_mol=GASES[found.key])
     return Refusal("unsupported", f"{found.name} has no phase ({token.phase}): the gases are O2, CO2, H2, N2 and CO")

@@ -30,6 +30,11 @@ class Run:
     versions: dict[str, str]
     checksum: str
 
+    @property
+    def last_source_id(self) -> int:
+        """The run knows each compound as it was when this release was the latest."""
+        return max(self.source_ids)
+
 
 class NewFit(NamedTuple):
     checksum: str
@@ -115,9 +120,11 @@ def write_run(
             f"INSERT INTO runs ({_RUN_COLUMNS}) VALUES ({', '.join(f'%({name})s' for name in Run.__annotations__)})",
             {name: Jsonb(value) if isinstance(value, dict) else value for name, value in values.items()},
         )
-        connection.execute(  # a shared fit has the same scores
-            f"""INSERT INTO scores SELECT %s, {_SCORE_COLUMNS} FROM scores JOIN (
-                    SELECT run_id FROM runs WHERE fit_id = %s) earlier USING (run_id) ON CONFLICT DO NOTHING""",
+        connection.execute(  # a shared fit has the same held-out errors
+            f"""INSERT INTO scores (run_id, {_SCORE_COLUMNS}, edition)
+                SELECT DISTINCT ON (model, protocol, subset) %s, {_SCORE_COLUMNS}, 1 FROM evaluations
+                WHERE run_id IN (SELECT run_id FROM runs WHERE fit_id = %s)
+                ORDER BY model, protocol, subset, run_id DESC""",
             [run_id, fit_id],
         )
         if isinstance(fit, NewFit):
@@ -126,21 +133,26 @@ def write_run(
     return run_id
 
 
+def _add_edition(connection: Connection, table: str, columns: str, rows: Iterable[Sequence[Any]]) -> None:
+    """Results are never replaced: those computed again are added, and the views show the latest."""
+    with writing(connection):
+        edition = next_id(connection, table, "edition")
+        copy_rows(connection, table, f"{columns} edition", ((*row, edition) for row in rows))
+
+
 def add_scores(connection: Connection, run_id: int, scores: Iterable[Sequence[Any]]) -> None:
-    with connection.transaction(), connection.cursor() as cursor:
-        query = f"INSERT INTO scores (run_id, {_SCORE_COLUMNS}) VALUES (%s{', %s' * 13}) ON CONFLICT DO NOTHING"
-        cursor.executemany(query, [(run_id, *score) for score in scores])
+    columns = f"run_id {_SCORE_COLUMNS.replace(',', '')}"
+    _add_edition(connection, "scores", columns, ((run_id, *score) for score in scores))
 
 
 def add_comparisons(connection: Connection, rows: Iterable[Sequence[Any]]) -> None:
-    with connection.transaction(), connection.cursor() as cursor:
-        cursor.executemany(f"INSERT INTO comparisons VALUES (%s{', %s' * 7}) ON CONFLICT DO NOTHING", list(rows))
+    columns = "run_id model protocol subset versus_run_id mae_difference difference_low difference_high"
+    _add_edition(connection, "comparisons", columns, rows)
 
 
 def add_statistics(connection: Connection, run_id: int, statistics: Mapping[str, float]) -> None:
-    with connection.transaction(), connection.cursor() as cursor:
-        rows = [(run_id, *item) for item in statistics.items()]
-        cursor.executemany("INSERT INTO run_statistics VALUES (%s, %s, %s) ON CONFLICT DO NOTHING", rows)
+    rows = ((run_id, *item) for item in statistics.items())
+    _add_edition(connection, "statistic_records", "run_id statistic value", rows)
 
 
 def kegg_statuses(connection: Connection, run: Run) -> list[tuple[int, str]]:

@@ -16,6 +16,13 @@ _SHOWN_REJECTIONS = 5
 _WORTH_ANALYSING = 5000
 
 
+class ActiveSource(NamedTuple):
+    source_id: int
+    name: str
+    sha256: str
+    reader_version: int
+
+
 class Summary(NamedTuple):
     source_id: int
     name: str
@@ -41,7 +48,7 @@ def already_loaded(connection: Connection, provenance: Provenance) -> Summary | 
     # A file that has moved is the same release, unless it would replace another at its new path.
     row = connection.execute(
         """SELECT source_id, name, stored, rejected FROM sources
-           WHERE active AND name = %(name)s AND sha256 = %(sha256)s
+           WHERE active AND name = %(name)s AND sha256 = %(sha256)s AND reader_version = %(reader_version)s
            AND (path IS NOT DISTINCT FROM %(path)s OR NOT EXISTS (
                SELECT FROM sources WHERE active AND name = %(name)s AND path = %(path)s))""",
         provenance._asdict(),
@@ -57,9 +64,9 @@ def load(connection: Connection, provenance: Provenance, release: Release) -> Su
         replaces = scalar(connection, query, [provenance.name, provenance.path])
         source_id = next_id(connection, "sources", "source_id")
         connection.execute(
-            """INSERT INTO sources (source_id, name, path, version, sha256, licence, citation,
+            """INSERT INTO sources (source_id, name, path, version, sha256, licence, citation, reader_version,
                                     records, stored, rejected, active)
-               VALUES (%s, %s, %s, %s, %s, %s, %s, %s, 0, 0, true)""",
+               VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s, 0, 0, true)""",
             [source_id, *provenance, len(release)],
         )
         _activate_latest(connection)
@@ -109,11 +116,11 @@ def _activate_latest(connection: Connection) -> None:
     )
 
 
-def active_sources(connection: Connection, *, with_constants: bool = False) -> list[tuple[int, str, str]]:
-    """Id, name and checksum of each release in force, or of those that hold binding constants."""
-    query = """SELECT source_id, name, sha256 FROM sources
+def active_sources(connection: Connection, *, with_constants: bool = False) -> list[ActiveSource]:
+    """The releases in force, or those of them that hold binding constants."""
+    query = """SELECT source_id, name, sha256, reader_version FROM sources
                WHERE active AND (NOT %s OR source_id IN (SELECT source_id FROM binding_constants)) ORDER BY 1"""
-    return connection.execute(query, [with_constants]).fetchall()
+    return list(map(ActiveSource._make, connection.execute(query, [with_constants])))
 
 
 def compounds_of(connection: Connection, source_ids: list[int]) -> set[int]:

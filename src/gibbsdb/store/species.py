@@ -9,7 +9,7 @@ from gibbsdb.chem.species import Constant, Species
 from gibbsdb.store.connection import Connection, analyse, copy_rows, next_id, scalar, writing
 
 # Of two sources that measured one constant, the earlier in this list counts.
-_SOURCE_ORDER = ["textbook", "alberty", "du-magnesium", "dwar-ibond"]
+_SOURCE_ORDER = ["textbook", "alberty", "dwar-ibond"]
 _COLUMNS = "compound_id, protons, charge, magnesiums, dg_kj_mol, log_k, source, reference"
 
 
@@ -20,9 +20,9 @@ def read_constants(
     rows = connection.execute(
         """SELECT energy_key, charge, magnesiums, log_k, evidence, reference FROM (
                SELECT c.energy_key, b.protons - c.protons + c.charge AS charge, b.magnesiums, b.log_k, b.evidence,
-                      b.reference, CASE b.evidence
-                   WHEN 'measured' THEN rank() OVER (PARTITION BY c.energy_key, b.evidence, b.protons, b.magnesiums
-                                                     ORDER BY array_position(%s::text[], s.name))
+                      b.reference, CASE WHEN b.evidence <> 'imported'
+                   THEN rank() OVER (PARTITION BY c.energy_key, b.evidence, b.protons, b.magnesiums
+                                     ORDER BY array_position(%s::text[], s.name))
                    ELSE rank() OVER (PARTITION BY c.energy_key, b.evidence ORDER BY c.key COLLATE "C") END AS place
                FROM binding_constants b JOIN compounds c USING (compound_id) JOIN sources s USING (source_id)
                WHERE source_id = ANY(%s) AND (%s OR c.energy_key = ANY(%b::text[]))

@@ -26,14 +26,16 @@ COMMENT ON VIEW predictions IS 'The predictions of the promoted run of each mode
 CREATE OR REPLACE VIEW source_predictions AS
 SELECT x.namespace, x.accession, x.reaction_id, x.equation AS reaction,
        x.scale * p.dg_prime_kj_mol AS dg_prime_kj_mol, abs(x.scale) * p.sd_kj_mol AS sd_kj_mol,
-       p.e_prime_mv, p.status, p.detail, p.model, p.run_id
-FROM reaction_xrefs x JOIN predictions p USING (reaction_id)
-UNION ALL
-SELECT j.namespace, j.accession, NULL, j.equation, NULL, NULL, NULL, j.status, j.reason, runs.model, runs.run_id
-FROM reaction_accessions j, promoted_runs JOIN runs USING (run_id)
-WHERE j.reaction_id IS NULL AND runs.species_set_id IS NOT NULL;
+       potential_mv(p.dg_prime_kj_mol, p.electrons) AS e_prime_mv, coalesce(p.status, x.status) AS status,
+       coalesce(p.detail, x.reason) AS detail, runs.model, runs.run_id
+FROM promoted_runs JOIN runs USING (run_id) CROSS JOIN accessions_in(runs.source_ids) x
+LEFT JOIN prediction_records p ON p.run_id = runs.run_id AND p.reaction_id = x.reaction_id
+WHERE runs.species_set_id IS NOT NULL;
 COMMENT ON VIEW source_predictions IS
-    'A prediction or a reason for every reaction id, in the direction and scale that its source wrote.';
+    'A prediction or a reason for every reaction id that a promoted run knows, in the direction and scale that its source wrote.';
+COMMENT ON COLUMN source_predictions.namespace IS 'Who issued the id: kegg, bigg or user.';
+COMMENT ON COLUMN source_predictions.accession IS 'The id.';
+COMMENT ON COLUMN source_predictions.e_prime_mv IS 'Reduction potential E′° of a half reaction, in mV.';
 COMMENT ON COLUMN source_predictions.reaction IS 'The equation in the direction and scale that its source wrote.';
 
 CREATE OR REPLACE VIEW redox_potentials AS
@@ -65,12 +67,21 @@ COMMENT ON COLUMN pkas.pka IS 'Macroscopic pKa at zero ionic strength and 298.15
 COMMENT ON COLUMN pkas.charge IS 'Net charge of the acid.';
 
 CREATE OR REPLACE VIEW evaluations AS
-SELECT s.*, c.versus_run_id, c.mae_difference, c.difference_low, c.difference_high
-FROM scores s LEFT JOIN LATERAL (
+SELECT s.run_id, s.model, s.protocol, s.subset, s.n, s.mae, s.median_ae, s.rmse, s.pearson_r, s.spearman_r, s.r2,
+       s.coverage_95, s.mae_low, s.mae_high, c.versus_run_id, c.mae_difference, c.difference_low, c.difference_high
+FROM (
+    SELECT DISTINCT ON (run_id, model, protocol, subset) * FROM scores
+    ORDER BY run_id, model, protocol, subset, edition DESC
+) s LEFT JOIN LATERAL (
     SELECT * FROM comparisons c WHERE (c.run_id, c.model, c.protocol, c.subset) = (s.run_id, s.model, s.protocol, s.subset)
-    ORDER BY c.versus_run_id DESC LIMIT 1
+    ORDER BY c.edition DESC, c.versus_run_id DESC LIMIT 1
 ) c ON true;
-COMMENT ON VIEW evaluations IS 'Held-out scores, each with its latest paired comparison if it has one.';
+COMMENT ON VIEW evaluations IS 'The latest held-out scores, each with its latest paired comparison if it has one.';
+
+CREATE OR REPLACE VIEW run_statistics AS
+SELECT DISTINCT ON (run_id, statistic) run_id, statistic, value FROM statistic_records
+ORDER BY run_id, statistic, edition DESC;
+COMMENT ON VIEW run_statistics IS 'The latest results of an evaluation that are not error statistics.';
 
 CREATE OR REPLACE VIEW feature_weights AS
 SELECT runs.run_id, runs.model, f.feature, f.weight_kj_mol FROM runs JOIN fit_features f USING (fit_id);

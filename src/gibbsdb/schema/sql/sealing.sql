@@ -54,11 +54,11 @@ BEGIN
         ('fit_arrays', 'fits', 'fit_id'),
         ('fit_features', 'fits', 'fit_id'),
         ('runs', NULL, NULL), ('species_sets', NULL, NULL), ('fits', NULL, NULL),
-        ('scores', NULL, NULL), ('comparisons', NULL, NULL), ('run_statistics', NULL, NULL), ('promotions', NULL, NULL),
-        ('gate_decisions', NULL, NULL), ('retirements', NULL, NULL),
+        ('scores', NULL, NULL), ('comparisons', NULL, NULL), ('statistic_records', NULL, NULL),
+        ('promotions', NULL, NULL), ('gate_decisions', NULL, NULL), ('retirements', NULL, NULL),
         -- What sealed runs were computed from.
         ('reactions', NULL, NULL), ('redox_pairs', NULL, NULL), ('participants', NULL, NULL),
-        ('observation_records', NULL, NULL), ('fingerprints', NULL, NULL)
+        ('observation_records', NULL, NULL), ('fingerprints', NULL, NULL), ('former_structures', NULL, NULL)
     ) AS guarded (name, parent, key) LOOP
         EXECUTE format('CREATE OR REPLACE TRIGGER sealed BEFORE UPDATE OR TRUNCATE %s ON %I
                         FOR EACH STATEMENT EXECUTE FUNCTION refuse_change()',

@@ -29,6 +29,9 @@ BEGIN
             pattern := coalesce(substring(mol_to_smiles(mol_from_smiles(pattern::cstring))::text FROM '^.*[cn].*$'),
                                 pattern);
         END IF;
+        IF pasted AND qmol_from_smarts(pattern::cstring) IS NOT NULL THEN
+            pattern := in_any_tautomer(pattern);
+        END IF;
         -- Stored forms are neutral, so a drawn ion also matches its parent acid or base.
         pattern := regexp_replace(pattern, '\[([OSNn])-\]', '[\1;-,H1]', 'g');
         pattern := replace(replace(replace(pattern, '[NH4+]', '[NH3]'), '[NH3+]', '[NH2]'), '[NH2+]', '[NH1]');
