@@ -84,7 +84,7 @@ def test_a_measurement_of_total_co2_is_read_as_one(scratch, cli, write):
         ("Nc1nc(O)c2[nH]cnc2n1", "guanine"),
         ("N=c1[nH]cnc2[nH]cnc12", "adenine"),
         ("NC(N)=NCCCC(N)C(=O)O", "arginine"),
-        ("NC(=[NH2+])NCCCC([NH3+])C(=O)[O-]", "arginine"),
+        ("NC(=[NH2+])NCCCC(N)C(=O)[O-]", "arginine"),
         ("OC(=N)CCC(N)C(=O)O", "glutamine"),
     ],
 )

@@ -32,15 +32,24 @@ class Operations(NamedTuple):
     dropout: Callable[[Any], Any]
 
 
+class Links(NamedTuple):
+    """Three arrays of equal length."""
+
+    start: Any
+    end: Any
+    kind: Any
+
+
 class Batch(NamedTuple):
     """Molecules joined into one graph."""
 
     atoms: Any  # [atoms, ATOM_FEATURES]
-    bonds: Any  # [bonds, 3] from, to, type
-    sites: Any  # [sites, 2] atom, type
-    typical: Any  # [sites]
-    reach: Any  # [site-atom pairs, 3] site, atom, distance
-    pairs: Any  # [site pairs, 3] site, site, distance
+    bonds: Links  # from atom to atom, by bond type
+    site_atoms: Any  # [sites]
+    site_types: Any  # [sites]
+    typical: Any  # [sites] the usual pKa of that type
+    reach: Links  # from a site to the atoms within its reach, by distance
+    pairs: Links  # from site to site, by distance
 
 
 def join(graphs: Sequence[SiteGraph]) -> Batch:
@@ -57,29 +66,34 @@ def join(graphs: Sequence[SiteGraph]) -> Batch:
         first_atom, first_site = first_atom + len(graph.atoms), first_site + len(graph.sites)
     atoms = np.zeros((first_atom, ATOM_FEATURES), np.float32)
     np.put_along_axis(atoms, np.concatenate([graph.atoms for graph in graphs]), 1, axis=1)
-    bond_rows, site_rows, reach_rows, pair_rows = (
-        np.concatenate(x).astype(np.int32) for x in (bonds, sites, reach, pairs)
+
+    def columns(parts: list[np.ndarray]) -> np.ndarray:
+        return np.concatenate(parts).astype(np.int32).T
+
+    site_atoms, site_types = columns(sites)
+    typical = TYPICAL_PKA[site_types].astype(np.float32)
+    return Batch(
+        atoms, Links(*columns(bonds)), site_atoms, site_types, typical, Links(*columns(reach)), Links(*columns(pairs))
     )
-    return Batch(atoms, bond_rows, site_rows, TYPICAL_PKA[site_rows[:, 1]].astype(np.float32), reach_rows, pair_rows)
 
 
 def forward(w: Weights, batch: Batch, op: Operations) -> tuple[Any, Any]:
     """The pKa of each site with all others neutral [sites], and the coupling of each pair [site pairs]."""
     state = batch.atoms @ w["embed"]
     for layer in range(LAYERS):
-        messages = op.gather(state, batch.bonds[:, 0]) * op.gather(w[f"gate{layer}"], batch.bonds[:, 2])
-        gathered = op.segment_sum(messages, batch.bonds[:, 1], state)
+        messages = op.gather(state, batch.bonds.start) * op.gather(w[f"gate{layer}"], batch.bonds.kind)
+        gathered = op.segment_sum(messages, batch.bonds.end, state)
         state = state + op.relu(state @ w[f"self{layer}"] + gathered @ w[f"mix{layer}"] + w[f"bias{layer}"])
-    own = op.gather(state, batch.sites[:, 0])
+    own = op.gather(state, batch.site_atoms)
     # Inductive effects reach further than the messages do.
-    fields = op.gather(state @ w["field"], batch.reach[:, 1]) * op.gather(w["decay"], batch.reach[:, 2])
-    distant = op.segment_sum(fields, batch.reach[:, 0], own)
-    hidden = op.relu(own @ w["read"] + distant @ w["read_distant"] + op.gather(w["site_type"], batch.sites[:, 1]))
+    fields = op.gather(state @ w["field"], batch.reach.end) * op.gather(w["decay"], batch.reach.kind)
+    distant = op.segment_sum(fields, batch.reach.start, own)
+    hidden = op.relu(own @ w["read"] + distant @ w["read_distant"] + op.gather(w["site_type"], batch.site_types))
     pkas = batch.typical + (op.dropout(hidden) @ w["out"])[:, 0]
     partner = hidden @ w["partner"]
-    pair = op.gather(partner, batch.pairs[:, 0]) + op.gather(partner, batch.pairs[:, 1])
-    pair = op.relu(pair + op.gather(w["pair_distance"], batch.pairs[:, 2]))
-    return pkas, op.exp(op.gather(w["log_coupling"], batch.pairs[:, 2]) + (pair @ w["pair_out"])[:, 0])
+    pair = op.gather(partner, batch.pairs.start) + op.gather(partner, batch.pairs.end)
+    pair = op.relu(pair + op.gather(w["pair_distance"], batch.pairs.kind))
+    return pkas, op.exp(op.gather(w["log_coupling"], batch.pairs.kind) + (pair @ w["pair_out"])[:, 0])
 
 
 def _segment_sum(values: np.ndarray, segments: np.ndarray, like: np.ndarray) -> np.ndarray:

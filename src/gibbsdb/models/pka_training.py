@@ -1,4 +1,8 @@
-"""Fits the network of models/pka.py to macroscopic constants."""
+"""Fits the network of models/pka.py to macroscopic constants.
+
+The network gives site constants and couplings, and the data are steps of a ladder. So the loss sums over every
+microstate of a molecule to get each step, and asks that step to lie within the interval that its source allows.
+"""
 
 import itertools
 import math
@@ -11,6 +15,7 @@ import gibbsdb.models.tensorflow_setup  # noqa: F401
 
 # isort: split
 import tensorflow as tf
+import tf_keras
 
 from gibbsdb.chem.sites import ATOM_FEATURES, BOND_TYPES, FARTHEST, SITE_CHARGE, SITE_TYPES, SiteGraph, charge_range
 from gibbsdb.chem.species import MEASURED, Constant
@@ -19,13 +24,17 @@ from gibbsdb.models.pka import LAYERS, Batch, Operations, forward, join
 _MAX_SITES = 9  # every microstate is enumerated
 _WIDTH, _FIELD_WIDTH, _HIDDEN, _PAIR_WIDTH = 48, 12, 96, 16
 _MOLECULES_PER_STEP = 96
-_LEARNING_RATE, _WEIGHT_DECAY, _DROPOUT = 6e-3, 0.05, 0.1
-_MEASURED_WEIGHT = 3.0
+_SHUFFLINGS = 3  # of the molecules into batches; later epochs use them again
+_LEARNING_RATE, _WARM_UP, _WEIGHT_DECAY, _DROPOUT, _MAX_GRADIENT = 6e-3, 0.05, 0.05, 0.1, 2.0
+_SMOOTHING = 0.02  # in pKa², under the root of the absolute error
+_MEASURED_WEIGHT, _ABSENT_STEP_WEIGHT = 3.0, 0.5
 # Imported ladders run from 0 to 14, but above 11.5 they are mostly alcohols, which are not sites here.
-_IMPORTED_RANGE = (0.5, 11.5)
+_LOWEST_IMPORTED, _HIGHEST_IMPORTED = 0.5, 11.5
+_BELOW_A_LADDER, _ABOVE_A_LADDER = 1.0, 13.0  # where the steps lie that a complete ladder does not list
 
-_MICROSTATES = np.array(list(itertools.product((0, 1), repeat=_MAX_SITES)), np.float32)
+_MICROSTATES = np.array(list(itertools.product((0, 1), repeat=_MAX_SITES)), np.float32)  # [states, sites] 1 if ionised
 _ONE, _OTHER = np.nonzero(np.tri(_MAX_SITES, k=-1))  # the pairs of n sites are the first n(n−1)/2
+_BOTH_IONISED = _MICROSTATES[:, _ONE] * _MICROSTATES[:, _OTHER]  # [states, pairs]
 
 
 class Example(NamedTuple):
@@ -33,38 +42,78 @@ class Example(NamedTuple):
     steps: list[Constant]
 
 
-def _targets(example: Example) -> list[tuple[int, float, float, float]]:
-    """For each step: its charge relative to the parent, the least and greatest acceptable pKa, and a weight."""
+class _Label(NamedTuple):
+    """The interval that one step's pKa should lie in. In a batch, each field is an array."""
+
+    charge: Any  # of the acid, less that of the parent form
+    least: Any = -math.inf
+    greatest: Any = math.inf
+    weight: Any = 1.0
+
+
+class _TrainingBatch(NamedTuple):
+    """Molecules padded to the same number of sites."""
+
+    graph: Batch
+    site_slots: Any  # [sites, 2] each site's molecule, and its place in that molecule
+    pair_slots: Any  # [site pairs, 2] the same for pairs
+    site_charges: Any  # [molecules, _MAX_SITES] the charge that a site takes on; 0 for an empty slot
+    label_molecules: Any  # [labels]
+    labels: _Label
+
+
+def _labels(example: Example) -> list[_Label]:
     lowest, highest = charge_range(example.graph)
     known = {step.charge: step for step in example.steps}
-    complete = any(step.log_k is None for step in example.steps)
-    targets = []
+    is_complete = any(step.log_k is None for step in example.steps)
+    labels = []
     for charge in range(lowest + 1, highest + 1):
-        step = known.get(charge)
-        if step and step.log_k is not None and step.evidence == MEASURED:
-            targets.append((charge, step.log_k, step.log_k, _MEASURED_WEIGHT))
-        elif step and step.log_k is not None:
-            low, high = _IMPORTED_RANGE
-            value = step.log_k
-            targets.append(
-                (charge, -99.0 if value < low else min(value, high), 99.0 if value > high else max(value, low), 1.0)
-            )
-        elif complete and charge == min(known):
-            targets.append((charge, 13.0, 99.0, 0.5))
-        elif complete and charge == max(known) + 1:
-            targets.append((charge, -99.0, 1.0, 0.5))
-    return [(charge - example.graph.charge, *rest) for charge, *rest in targets]  # type: ignore[misc]
+        step, relative = known.get(charge), charge - example.graph.charge
+        if step and step.log_k is not None:
+            labels.append(_label_of(relative, step.log_k, step.evidence))
+        elif is_complete and charge == min(known):
+            labels.append(_Label(relative, least=_ABOVE_A_LADDER, weight=_ABSENT_STEP_WEIGHT))
+        elif is_complete and charge == max(known) + 1:
+            labels.append(_Label(relative, greatest=_BELOW_A_LADDER, weight=_ABSENT_STEP_WEIGHT))
+    return labels
 
 
-def _training_batch(examples: Sequence[Example], targets: Sequence[list[Any]]) -> tuple[np.ndarray, ...]:
-    counts = np.array([len(example.graph.sites) for example in examples])
-    batch = join([example.graph for example in examples])
-    site_slots = np.arange(_MAX_SITES) < counts[:, None]
-    pair_slots = np.arange(len(_ONE)) < (counts * (counts - 1) // 2)[:, None]
-    charges = np.zeros(site_slots.shape, np.float32)
-    charges[site_slots] = SITE_CHARGE[batch.sites[:, 1]]
-    labels = np.array([(molecule, *target) for molecule, some in enumerate(targets) for target in some], np.float32)
-    return *batch, np.argwhere(site_slots).astype(np.int32), np.argwhere(pair_slots).astype(np.int32), charges, labels
+def _label_of(charge: int, pka: float, evidence: str) -> _Label:
+    if evidence == MEASURED:
+        return _Label(charge, pka, pka, _MEASURED_WEIGHT)
+    if pka < _LOWEST_IMPORTED:
+        return _Label(charge, greatest=_LOWEST_IMPORTED)
+    if pka > _HIGHEST_IMPORTED:
+        return _Label(charge, least=_HIGHEST_IMPORTED)
+    return _Label(charge, pka, pka)
+
+
+def _training_batch(graphs: Sequence[SiteGraph], labels: Sequence[list[_Label]]) -> _TrainingBatch:
+    site_counts = np.array([len(graph.sites) for graph in graphs])
+    joined = join(graphs)
+    has_site = np.arange(_MAX_SITES) < site_counts[:, None]
+    has_pair = np.arange(len(_ONE)) < (site_counts * (site_counts - 1) // 2)[:, None]
+    site_charges = np.zeros(has_site.shape, np.float32)
+    site_charges[has_site] = SITE_CHARGE[joined.site_types]
+    return _TrainingBatch(
+        graph=joined,
+        site_slots=np.argwhere(has_site).astype(np.int32),
+        pair_slots=np.argwhere(has_pair).astype(np.int32),
+        site_charges=site_charges,
+        label_molecules=np.repeat(np.arange(len(graphs), dtype=np.int32), [len(own) for own in labels]),
+        labels=_Label(*np.array([label for own in labels for label in own], np.float32).T),
+    )
+
+
+def _shuffled_batches(examples: Sequence[Example], shufflings: int, random: np.random.Generator) -> list[Any]:
+    small = [example for example in examples if len(example.graph.sites) <= _MAX_SITES]
+    usable = [(example.graph, labels) for example in small if (labels := _labels(example))]
+    batches = []
+    for _ in range(shufflings):
+        for part in np.array_split(random.permutation(len(usable)), math.ceil(len(usable) / _MOLECULES_PER_STEP)):
+            graphs, own_labels = zip(*(usable[index] for index in part), strict=True)
+            batches.append(tf.nest.map_structure(tf.constant, _training_batch(graphs, own_labels)))
+    return batches
 
 
 def _initial_weights(random: np.random.Generator) -> dict[str, np.ndarray]:
@@ -95,68 +144,69 @@ def _initial_weights(random: np.random.Generator) -> dict[str, np.ndarray]:
     return {name: array.astype(np.float32) for name, array in weights.items()}
 
 
-def _loss(weights: dict[str, Any], operations: Operations, arrays: Sequence[Any]) -> Any:
-    *graph, site_slots, pair_slots, charges, labels = arrays
-    pkas, couplings = forward(weights, Batch(*graph), operations)
+def _macroscopic_pkas(site_pkas: Any, couplings: Any, batch: _TrainingBatch) -> Any:
+    """[labels]: the pKa of each labelled step, by the formula in models/pka.py."""
+    charges = batch.site_charges
     molecules = tf.shape(charges)[0]
-    own = charges * tf.scatter_nd(site_slots, pkas, [molecules, _MAX_SITES])
+    own = charges * tf.scatter_nd(batch.site_slots, site_pkas, [molecules, _MAX_SITES])
     signs = tf.gather(charges, _ONE, axis=1) * tf.gather(charges, _OTHER, axis=1)
-    shared = signs * tf.scatter_nd(pair_slots, couplings, [molecules, len(_ONE)])
-    # An empty slot doubles every Z alike, and so cancels.
-    log_weights = math.log(10) * (own @ _MICROSTATES.T - shared @ (_MICROSTATES[:, _ONE] * _MICROSTATES[:, _OTHER]).T)
-    molecule = tf.cast(labels[:, 0], tf.int32)
-    log_weights = tf.gather(log_weights, molecule)
-    excess = tf.gather(charges @ _MICROSTATES.T, molecule) - labels[:, 1:2]
-    acid, base = (tf.reduce_logsumexp(tf.where(excess == z, log_weights, -1e4), axis=1) for z in (0.0, -1.0))
-    predicted = (acid - base) / math.log(10)
-    miss = tf.nn.relu(labels[:, 2] - predicted) + tf.nn.relu(predicted - labels[:, 3])
-    return tf.reduce_sum(labels[:, 4] * tf.sqrt(miss**2 + 0.02)) / tf.reduce_sum(labels[:, 4])
+    shared = signs * tf.scatter_nd(batch.pair_slots, couplings, [molecules, len(_ONE)])
+    # An empty slot doubles every sum alike, and so cancels.
+    log_weights = tf.gather(math.log(10) * (own @ _MICROSTATES.T - shared @ _BOTH_IONISED.T), batch.label_molecules)
+    state_charges = tf.gather(charges @ _MICROSTATES.T, batch.label_molecules)
+
+    def log_sum_at(charge: Any) -> Any:
+        return tf.reduce_logsumexp(tf.where(state_charges == charge[:, None], log_weights, -1e4), axis=1)
+
+    return (log_sum_at(batch.labels.charge) - log_sum_at(batch.labels.charge - 1)) / math.log(10)
+
+
+def _loss(weights: dict[str, Any], batch: _TrainingBatch, dropout_seed: Any) -> Any:
+    """The weighted mean of the smoothed distance from each step to its interval."""
+    operations = Operations(
+        gather=tf.gather,
+        segment_sum=lambda values, segments, like: tf.math.unsorted_segment_sum(values, segments, tf.shape(like)[0]),
+        relu=tf.nn.relu,
+        exp=tf.exp,
+        dropout=lambda values: tf.nn.experimental.stateless_dropout(values, _DROPOUT, dropout_seed),
+    )
+    predicted, labels = _macroscopic_pkas(*forward(weights, batch.graph, operations), batch), batch.labels
+    miss = tf.nn.relu(labels.least - predicted) + tf.nn.relu(predicted - labels.greatest)
+    return tf.reduce_sum(labels.weight * tf.sqrt(miss**2 + _SMOOTHING)) / tf.reduce_sum(labels.weight)
+
+
+def _optimiser(weights: dict[str, Any], steps: int) -> Any:
+    """AdamW, with a learning rate that rises quickly and then falls to zero."""
+    warm_up = max(round(_WARM_UP * steps), 1)
+    rate = tf_keras.optimizers.schedules.CosineDecay(
+        0.0, max(steps - warm_up, 1), warmup_target=_LEARNING_RATE, warmup_steps=warm_up
+    )
+    optimiser = tf_keras.optimizers.AdamW(
+        rate, weight_decay=_WEIGHT_DECAY, beta_2=0.99, global_clipnorm=_MAX_GRADIENT, jit_compile=False
+    )
+    optimiser.exclude_from_weight_decay([own for name, own in weights.items() if own.shape.rank < 2 or "gate" in name])
+    optimiser.build(list(weights.values()))
+    return optimiser
 
 
 def fit_network(examples: Sequence[Example], epochs: int, seed: int) -> dict[str, np.ndarray]:
-    """AdamW on a smoothed absolute error, with the learning rate falling to zero."""
-    random = np.random.default_rng(seed)
-    usable = [(e, targets) for e in examples if len(e.graph.sites) <= _MAX_SITES and (targets := _targets(e))]
-    batches = []
-    for _ in range(min(epochs, 3)):  # a few shufflings, reused
-        order = random.permutation(len(usable))
-        for part in np.array_split(order, math.ceil(len(usable) / _MOLECULES_PER_STEP)):
-            arrays = _training_batch([usable[i][0] for i in part], [usable[i][1] for i in part])
-            batches.append([tf.constant(array) for array in arrays])
+    """The weights that `models.pka.forward` reads, by name."""
+    random, shufflings = np.random.default_rng(seed), min(epochs, _SHUFFLINGS)
+    batches = _shuffled_batches(examples, shufflings, random)
+    weights = {name: tf.Variable(array) for name, array in _initial_weights(random).items()}
+    steps = epochs * len(batches) // shufflings
+    optimiser = _optimiser(weights, steps)
+    any_length = tf.nest.map_structure(lambda array: tf.TensorSpec([None, *array.shape[1:]], array.dtype), batches[0])
 
-    # One flat vector makes the optimiser a handful of operations.
-    initial = _initial_weights(random)
-    sizes = [array.size for array in initial.values()]
-    flat = tf.Variable(np.concatenate([array.ravel() for array in initial.values()]))
-    decays = np.repeat(
-        [_WEIGHT_DECAY * (array.ndim == 2 and "gate" not in name) for name, array in initial.items()], sizes
-    )
-    mean, square = tf.Variable(tf.zeros_like(flat)), tf.Variable(tf.zeros_like(flat))
-
-    def unpack() -> dict[str, Any]:
-        return {n: tf.reshape(part, initial[n].shape) for n, part in zip(initial, tf.split(flat, sizes), strict=True)}
-
-    signature = [[tf.TensorSpec([None, *array.shape[1:]], array.dtype) for array in batches[0]], tf.TensorSpec([2])]
-
-    @tf.function(input_signature=signature, autograph=False)
-    def step(arrays: list[Any], progress: Any) -> None:
-        rate, count = progress[0], progress[1]
-        operations = Operations(
-            tf.gather,
-            lambda values, segments, like: tf.math.unsorted_segment_sum(values, segments, tf.shape(like)[0]),
-            tf.nn.relu,
-            tf.exp,
-            lambda x: tf.nn.experimental.stateless_dropout(x, _DROPOUT, [seed, tf.cast(count, tf.int32)]),
-        )
+    @tf.function(input_signature=[any_length], autograph=False)
+    def step(batch: _TrainingBatch) -> None:
+        variables = list(weights.values())
         with tf.GradientTape() as tape:
-            loss = _loss(unpack(), operations, arrays)
-        gradient = tf.clip_by_norm(tape.gradient(loss, flat), 2.0)
-        first = mean.assign(0.9 * mean + 0.1 * gradient) / (1 - 0.9**count)
-        second = square.assign(0.99 * square + 0.01 * gradient**2) / (1 - 0.99**count)
-        flat.assign_sub(rate * (first / (tf.sqrt(second) + 1e-8) + decays.astype(np.float32) * flat))
+            loss = _loss(weights, batch, [seed, tf.cast(optimiser.iterations, tf.int32)])
+        # Gathered rows have sparse gradients, which are slower to apply.
+        gradients = map(tf.convert_to_tensor, tape.gradient(loss, variables))
+        optimiser.apply_gradients(list(zip(gradients, variables, strict=True)))
 
-    total = epochs * len(batches) // min(epochs, 3)
-    for count in range(1, total + 1):
-        rate = _LEARNING_RATE * min(count / (0.05 * total), (1 - count / total) / 0.95)
-        step(batches[count % len(batches)], np.array([rate, count], np.float32))
-    return {name: part.numpy() for name, part in unpack().items()}
+    for batch in itertools.islice(itertools.cycle(batches), steps):
+        step(batch)
+    return {name: variable.numpy() for name, variable in weights.items()}
