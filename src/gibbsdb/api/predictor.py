@@ -153,15 +153,16 @@ class Predictor:
         return [one for one in found if isinstance(one, Reactant)]
 
     def _levels(self, concentrations: Mapping[str, float]) -> dict[tuple[str, float], float]:
-        levels = {}
-        for compound, value in zip(self.compounds(list(concentrations)), concentrations.values(), strict=True):
+        levels: dict[tuple[str, float], float] = {}
+        for compound, (name, value) in zip(self.compounds(list(concentrations)), concentrations.items(), strict=True):
             if compound.key in (WATER_KEY, PROTON_KEY):
                 raise GibbsdbError(f"{compound.name} takes no concentration: water is the solvent, and pH sets H+")
             if not 0 < value <= 1000:
                 raise GibbsdbError(
                     f"the concentration of {compound.name} must be above 0 and in M (bar for a gas), not {value}"
                 )
-            levels[compound.key, compound.gas_kj_mol] = value
+            if levels.setdefault((compound.key, compound.gas_kj_mol), value) != value:
+                raise GibbsdbError(f"the concentration of {compound.name} is given twice, as {name!r} and another name")
         return levels
 
 

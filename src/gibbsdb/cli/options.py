@@ -1,14 +1,33 @@
 """The command group, and the options that several commands share."""
 
+from collections import Counter
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand, TyperOption
 
 from gibbsdb.api.output import RowFormat
 
-app = typer.Typer(
+
+class _Command(TyperCommand):
+    """Refuses an option that is given twice, of which Typer would keep the last."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        _, _, given = self.make_parser(ctx).parse_args(list(args))  # a copy, since the parser empties its list
+        for option, count in Counter(given).items():
+            if count > 1 and isinstance(option, TyperOption) and not option.multiple:
+                ctx.fail(f"{' / '.join(option.opts + option.secondary_opts)} is given twice; give it once")
+        return super().parse_args(ctx, args)
+
+
+class _App(typer.Typer):
+    def command(self, *arguments: Any, **settings: Any) -> Any:
+        return super().command(*arguments, cls=_Command, **settings)
+
+
+app = _App(
     help="Gibbs energies of biochemical reactions, in PostgreSQL with the RDKit cartridge.",
     no_args_is_help=True,
     add_completion=False,
@@ -45,7 +64,12 @@ def workers(dask: str | None) -> AbstractContextManager[None]:
 
 def assignments(items: list[str] | None, option: str) -> dict[str, str]:
     """NAME=VALUE pairs. The name may itself hold an equals sign, as a SMILES can."""
-    pairs = [item.rpartition("=") for item in items or []]
-    if not all(name and value for name, _, value in pairs):
-        raise typer.BadParameter("write NAME=VALUE", param_hint=option)
-    return {name.strip(): value.strip() for name, _, value in pairs}
+    values: dict[str, str] = {}
+    for item in items or []:
+        name, _, value = map(str.strip, item.rpartition("="))
+        if not (name and value):
+            raise typer.BadParameter("write NAME=VALUE", param_hint=option)
+        if name in values:
+            raise typer.BadParameter(f"{name} is given twice; give it once", param_hint=option)
+        values[name] = value
+    return values
