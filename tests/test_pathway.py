@@ -81,3 +81,22 @@ def test_the_newer_sbtab_with_units_and_a_reverse_flux(db, cli, write, tmp_path)
 def test_a_bad_pathway_names_the_cause(db, write, text, cause):
     with pytest.raises(GibbsdbError, match=cause):
         db.pathway(write("p.csv", text))
+
+
+@pytest.mark.parametrize("title", ["Flux (mmol/gDW/h)", "flux_mmol_gdw_h", "Net flux [%]", "RelativeFlux"])
+def test_a_flux_is_read_in_any_unit(db, write, title):
+    path = write("p.csv", f"reaction,{title},flux_sd\nFBP = DHAP + GAP,1,0.1\nGAP = DHAP,-1,0.1")
+    assert db.pathway(path).reactions.flux.tolist() == [1, -1]
+
+
+@pytest.mark.parametrize("title", ["fulx", "FBA flux", "v (mmol/gDW/h)"])
+def test_what_may_be_a_flux_is_refused(db, write, title):
+    with pytest.raises(GibbsdbError, match="looks like flux"):
+        db.pathway(write("p.csv", f"reaction,{title}\nGAP = DHAP,-1"))
+
+
+def test_a_plain_table_gives_conditions_and_energies_in_its_units(db, write):
+    path = write("p.csv", "reaction,T (°C),[Mg2+] (mM),dG'° (kcal/mol)\nFBP = DHAP + GAP,37,1,5")
+    expected = db.predict("FBP = DHAP + GAP", temperature=310.15, pmg=3).dg_prime_kj_mol[0]
+    assert db.pathway(path).reactions.dg_prime_kj_mol[0] == pytest.approx(expected)
+    assert db.pathway(path, file_energies=True).reactions.dg_prime_kj_mol[0] == pytest.approx(20.92)

@@ -15,8 +15,8 @@ EQUATION = "fructose 1,6-bisphosphate = GAP + DHAP"
 
 
 def parsed(path):
-    table = read_table(path, "reaction")
-    return [(table.cell(row, "reaction"), table.number(row, "k_prime"), table.conditions(row)[0]) for row in table.rows]
+    table = read_table(path, "reaction", optional=("k_prime", "ph"))
+    return [(table.cell(row, "reaction"), table.number(row, "k_prime"), table.number(row, "ph")) for row in table.rows]
 
 
 @pytest.mark.parametrize(
@@ -74,7 +74,7 @@ def test_a_comma_is_read_as_the_rest_of_the_file_uses_it(write, ph, expected):
         ("t.csv", b"", "is empty"),
         ("t.csv.gz", gzip.compress(b"reaction,k_prime\n" * 500)[:-20], "truncated"),
         ("t.csv", b"compound,ph\nA,7\n", "no column reaction"),
-        ("t.csv", "reaction,temperature (°C)\nA = B,37\n".encode(), "another unit"),
+        ("t.csv", "reaction,pH (°C)\nA = B,37\n".encode(), "unclear"),
         ("t.csv", b"reaction,ph,pH\nA = B,7,8\n", "two columns"),
         ("t.csv", "reaction\nA = B\n".encode("utf-16"), "UTF-8"),
         ("t.csv", b'reaction,ph\n"A = B,7\nA = C,7\n', "quote"),
@@ -84,7 +84,7 @@ def test_a_comma_is_read_as_the_rest_of_the_file_uses_it(write, ph, expected):
 )
 def test_unreadable_files_name_the_cause(write, name, content, cause):
     with pytest.raises(GibbsdbError, match=cause):
-        read_table(write(name, content), "reaction")
+        parsed(write(name, content))
 
 
 @given(

@@ -7,13 +7,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from gibbsdb.api.annotation import check_bounds
+from gibbsdb.api.pools import Pools
 from gibbsdb.api.predictor import Extras, Predictor
-from gibbsdb.chem.conditions import GAS_CONSTANT, Conditions, check_conditions
+from gibbsdb.chem.conditions import GAS_CONSTANT, REFERENCE, Conditions, check_conditions
 from gibbsdb.chem.equations import format_equation
-from gibbsdb.chem.reactions import ELECTRON_KEY, PROTON_KEY, WATER_KEY, Reactant
 from gibbsdb.errors import GibbsdbError
-from gibbsdb.ingest.pathways import Pathway
+from gibbsdb.ingest.pathway_records import Pathway
 from gibbsdb.models.driving_force import max_min_driving_force, sampled_driving_forces
 
 if TYPE_CHECKING:
@@ -53,15 +52,18 @@ def driving_force(
     if not 0 < len(ids) <= MAX_REACTIONS:
         raise GibbsdbError(f"a pathway needs 1 to {MAX_REACTIONS} reactions that carry flux, not {len(ids)}")
     fluxes = np.array([pathway.fluxes.get(name, 1.0) for name in ids])
+    pools = Pools(predictor.resolver, pathway, ids, bounds)
+    stoichiometry = pools.stoichiometry()
     if file_energies:
-        if missing := [name for name in ids if name not in pathway.energies]:
-            raise GibbsdbError(f"the file gives no energy for {missing[0]}")
-        energies, covariance = np.array([pathway.energies[name] for name in ids]), None
+        molecules_gained = dict(zip(ids, stoichiometry.sum(axis=1).tolist(), strict=True))
+        temperature = pathway.conditions.get("temperature", REFERENCE.temperature)
+        energies, covariance = np.array(pathway.energies.at_one_molar(molecules_gained, temperature)), None
         statuses = ["from the file"] * len(ids)
     else:
+        pools.check_no_protons_move()
         energies, covariance, statuses = _predicted(predictor, pathway, ids, conditions)
 
-    names, stoichiometry, levels = _compounds(predictor, pathway, ids, default_bounds, bounds)
+    levels = pools.bounds(default_bounds)
     rt, signs = GAS_CONSTANT * conditions.temperature, np.sign(fluxes)
     along, log_bounds = signs[:, None] * stoichiometry, np.log(levels)
     best = max_min_driving_force(along, signs * energies, log_bounds, rt)
@@ -82,7 +84,7 @@ def driving_force(
     )
     compounds = pd.DataFrame(
         {
-            "compound": names,
+            "compound": pools.names,
             "concentration_m": np.exp(best.log_concentrations),
             "min_m": levels[:, 0],
             "max_m": levels[:, 1],
@@ -108,38 +110,3 @@ def _predicted(
             raise GibbsdbError(f"reaction {name} cannot be part of a pathway ({estimate.status}): {estimate.detail}")
     columns = predictor.columns(equations, answers, np.array([conditions]), Extras())
     return columns["dg_prime_kj_mol"], predictor.covariance(answers), list(columns["status"])
-
-
-def _compounds(
-    predictor: Predictor,
-    pathway: Pathway,
-    ids: list[str],
-    default: tuple[float, float],
-    given: Mapping[str, tuple[float, float]],
-) -> tuple[list[str], np.ndarray, np.ndarray]:
-    """Names, stoichiometry [reactions, compounds] and bounds [compounds, 2]. Two spellings are one compound."""
-    written = [name for one in ids for _, name in pathway.terms[one]]
-    meanings = predictor.resolver.resolve(
-        [pathway.tokens.get(name, name) for name in (*written, *pathway.bounds, *given)], suggest=False
-    )
-
-    def identity(name: str) -> tuple[str, float]:
-        found = meanings[pathway.tokens.get(name, name)]
-        return (found.key, found.gas_kj_mol) if isinstance(found, Reactant) else (name, 0.0)
-
-    names = {
-        identity(name): name
-        for name in reversed(written)
-        if identity(name)[0] not in (WATER_KEY, PROTON_KEY, ELECTRON_KEY)
-    }
-    columns = {key: at for at, key in enumerate(key for key in dict.fromkeys(map(identity, written)) if key in names)}
-    if stray := next((name for name in given if identity(name) not in columns), None):
-        raise GibbsdbError(f"bounds are given for {stray!r}, which has no concentration in the pathway")
-    stoichiometry = np.zeros((len(ids), len(columns)))
-    for row, one in enumerate(ids):
-        for coefficient, name in pathway.terms[one]:
-            if identity(name) in columns:
-                stoichiometry[row, columns[identity(name)]] += float(coefficient)
-    chosen = {identity(name): own for name, own in (pathway.bounds | dict(given)).items()}
-    levels = [check_bounds(names[key], chosen.get(key, default)) for key in columns]
-    return [names[key] for key in columns], stoichiometry, np.array(levels).reshape(-1, 2)

@@ -32,6 +32,16 @@ def _bounds(items: list[str] | None) -> dict[str, tuple[float, float]]:
     return {name: (_number(low, "--bound"), _number(high or low, "--bound")) for name, (low, _, high) in ranges.items()}
 
 
+def _compartments(items: list[str] | None) -> dict[str, dict[str, float]]:
+    settings: dict[str, list[str]] = {}
+    for name, _, text in (item.partition(":") for item in items or []):
+        settings.setdefault(name, []).extend(text.split(","))
+    return {
+        name: {key: _number(text, "--compartment") for key, text in o.assignments(own, f"--compartment {name}").items()}
+        for name, own in settings.items()
+    }
+
+
 @app.command()
 def annotate(
     model_file: Annotated[Path, typer.Argument(metavar="MODEL", help="SBML (gzipped or not), JSON or YAML.")],
@@ -63,18 +73,16 @@ def annotate(
     import gzip
 
     from gibbsdb.ingest import metabolic_models
+    from gibbsdb.ingest.user_files import read_structures
 
-    compartments: dict[str, dict[str, float]] = {}
-    for name, _, settings in (item.partition(":") for item in compartment or []):
-        given = o.assignments(settings.split(","), "--compartment")
-        compartments.setdefault(name, {}).update({key: _number(text, "--compartment") for key, text in given.items()})
+    compartments = _compartments(compartment)
     if write_model:
         metabolic_models.model_format(write_model)
     database, cobra_model = gibbsdb.connect(), metabolic_models.read_model(model_file)
     result = database.annotation(
         cobra_model,
         compartments=compartments,
-        structures=metabolic_models.read_structures(structures) if structures else None,
+        structures=read_structures(structures) if structures else None,
         concentration_range=(min_concentration, max_concentration),
         bounds=_bounds(bound),
         ph=ph,

@@ -12,6 +12,7 @@ from typing import Any
 from gibbsdb.errors import GibbsdbError
 
 MAX_FILE_BYTES = 500_000_000  # after decompression; a million equations take about 60 MB
+MAX_LINES = 20_000_000  # blank ones too, which take time to read and next to no space in a gzip file
 
 
 def checksum(paths: Iterable[Path]) -> str:
@@ -42,14 +43,17 @@ def read_bytes(path: Path) -> bytes:
             raise GibbsdbError(f"{path} is a truncated or damaged gzip file: {error}") from error
     if len(data) > MAX_FILE_BYTES:
         raise GibbsdbError(f"{path} is over the limit of {MAX_FILE_BYTES // 10**6} MB; split it")
-    if not data.strip():
+    if not data or data.isspace():
         raise GibbsdbError(f"{path} is empty")
     return data
 
 
 def read_text(path: Path) -> str:
+    data = read_bytes(path)
+    if max(data.count(b"\n"), data.count(b"\r")) > MAX_LINES:
+        raise GibbsdbError(f"{path} has more than {MAX_LINES} lines; remove the blank ones, or split it")
     try:
-        text = read_bytes(path).decode("utf-8-sig")
+        text = data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         raise GibbsdbError(f"{path} is not UTF-8 text (at byte {error.start}); save it as UTF-8") from error
     if "\0" in text:  # PostgreSQL cannot store it

@@ -1,10 +1,14 @@
 """Turns each row of a table into a record or a rejection, so that none goes missing."""
 
 from collections.abc import Callable
+from typing import TypeVar
 
 from gibbsdb.errors import Refusal
 from gibbsdb.ingest.tables import Row, Table
 from gibbsdb.store.records import CompoundRecord, ReactionRecord, Rejection, Release
+
+Key = TypeVar("Key")
+Value = TypeVar("Value")
 
 
 def collect(
@@ -17,7 +21,7 @@ def collect(
     release = Release() if release is None else release
     for row in table.rows:
         try:
-            table.check_width(row)
+            table.check_row(row)
             record = convert(row)
         except Refusal as refusal:
             namespace, accession = identify(row) if identify else (None, None)
@@ -33,3 +37,9 @@ def required_number(table: Table, row: Row, column: str) -> float:
     if value is None:
         raise Refusal("invalid", f"it gives no {column}")
     return value
+
+
+def set_once(values: dict[Key, Value], key: Key, value: Value, what: str) -> None:
+    """A file may repeat a value, but not contradict it."""
+    if values.setdefault(key, value) != value:
+        raise Refusal("invalid", f"{what} is given twice, as {values[key]} and as {value}")

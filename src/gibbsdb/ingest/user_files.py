@@ -1,4 +1,4 @@
-"""Users' own compounds, reactions and measurements."""
+"""Users' own compounds, reactions, measurements and structures of metabolites."""
 
 import io
 import math
@@ -10,14 +10,16 @@ from rdkit import Chem, rdBase
 from gibbsdb.chem.conditions import REFERENCE, Conditions, energy_from_constant
 from gibbsdb.chem.equations import parse_equation
 from gibbsdb.errors import GibbsdbError, Refusal
+from gibbsdb.ingest.energies import energies_agree
 from gibbsdb.ingest.files import file_type, read_text
-from gibbsdb.ingest.rows import collect
+from gibbsdb.ingest.rows import collect, set_once
 from gibbsdb.ingest.structures import add_structures
-from gibbsdb.ingest.tables import Row, read_table
+from gibbsdb.ingest.tables import Row, naming_row, read_table
 from gibbsdb.store.records import SYNONYM, CompoundRecord, Measurement, ReactionRecord, Rejection, Release
 
 _STRUCTURE_COLUMNS = ("smiles", "inchi", "structure")
 _QUANTITIES = {"k_prime": math.inf, "dg_prime_kj_mol": 20_000, "e_prime_mv": 4000}  # and their greatest size
+_DESCRIPTIONS = ("ec", "enzyme", "method", "note")
 _MAX_LABEL = 500
 
 
@@ -48,7 +50,7 @@ def read_compounds(path: Path) -> Release:
     elif file_type(path) in (".smi", ".smiles"):
         entries = _smiles_entries(path)
     else:
-        table = read_table(path, *_STRUCTURE_COLUMNS)
+        table = read_table(path, *_STRUCTURE_COLUMNS, optional=("name", "compound", "id"))
 
         def convert(row: Row) -> CompoundRecord:
             structure = next(filter(None, (table.cell(row, column) for column in _STRUCTURE_COLUMNS)), "")
@@ -103,7 +105,7 @@ def _sdf_entries(path: Path) -> list[tuple[str, str, str | None, str, str]]:
 
 
 def read_reactions(path: Path) -> Release:
-    table = read_table(path, "reaction")
+    table = read_table(path, "reaction", optional=("id", "reaction_id", "name", "ec"))
 
     def identify(row: Row) -> tuple[str, str]:
         return "user", (table.cell(row, "id") or table.cell(row, "reaction_id"))[:_MAX_LABEL]
@@ -119,13 +121,19 @@ def read_reactions(path: Path) -> Release:
 
 
 def read_measurements(path: Path) -> Release:
-    table = read_table(path, "reaction")
+    table = read_table(path, "reaction", optional=("reference", *_QUANTITIES, *Conditions._fields, *_DESCRIPTIONS))
     if not any(quantity in table for quantity in _QUANTITIES):
         raise GibbsdbError(f"{path} has none of the columns {', '.join(_QUANTITIES)}")
     table.require("reference")
 
     def convert(row: Row) -> ReactionRecord:
+        conditions = table.conditions(row)
+        temperature = conditions.get("temperature", REFERENCE.temperature)
         given = {name: value for name in _QUANTITIES if (value := table.number(row, name)) is not None}
+        if given.keys() == {"k_prime", "dg_prime_kj_mol"}:
+            stated, implied = given.pop("dg_prime_kj_mol"), energy_from_constant(given["k_prime"], temperature)
+            if not energies_agree(stated, implied):
+                raise Refusal("invalid", f"its k_prime means {implied:.1f} kJ/mol, and its energy is {stated:.1f}")
         if len(given) != 1:
             raise Refusal("invalid", f"it must give one of {', '.join(_QUANTITIES)}, and gives {len(given)}")
         ((quantity, value),) = given.items()
@@ -134,14 +142,27 @@ def read_measurements(path: Path) -> Release:
         if not (reference := table.cell(row, "reference")):
             raise Refusal("invalid", "it gives no reference")
         measurement = Measurement("potential" if quantity == "e_prime_mv" else "equilibrium", reference)
-        described = {name: table.cell(row, name) or None for name in ("ec", "enzyme", "method", "note")}
-        for name, item in (
-            given | described | dict(zip(Conditions._fields, table.conditions(row), strict=True))
-        ).items():
+        described = {name: table.cell(row, name) or None for name in _DESCRIPTIONS}
+        for name, item in (given | described | conditions).items():
             setattr(measurement, name, item)
         if quantity == "k_prime":
-            measurement.dg_prime_kj_mol = energy_from_constant(value, measurement.temperature or REFERENCE.temperature)
+            measurement.dg_prime_kj_mol = energy_from_constant(value, temperature)
         equation = table.cell(row, "reaction")
         return ReactionRecord(row.place, row.text, parse_equation(equation), equation, measurement=measurement)
 
     return collect(table, convert, Release(from_user=True))
+
+
+def read_structures(path: Path) -> dict[str, str]:
+    """Compound tokens by metabolite id."""
+    table = read_table(path, "smiles", "inchi", "compound", optional=("metabolite_id", "id"))
+    id_column = "metabolite_id" if "metabolite_id" in table else "id"
+    table.require(id_column)
+    structures: dict[str, str] = {}
+    for row in table.rows:
+        with naming_row(path, row):
+            table.check_row(row)
+            metabolite, smiles = table.cell(row, id_column), table.cell(row, "smiles")
+            if token := (smiles and f"smiles:{smiles}") or table.cell(row, "inchi") or table.cell(row, "compound"):
+                set_once(structures, metabolite, token, f"the structure of {metabolite}")
+    return structures

@@ -1,0 +1,214 @@
+"""What the titles of a table's columns mean, in a file or a DataFrame: a name, and for a quantity its unit."""
+
+import logging
+import math
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
+
+from gibbsdb.chem.conditions import Conditions
+from gibbsdb.errors import GibbsdbError, Refusal, quoted
+from gibbsdb.ingest import units
+from gibbsdb.ingest.numbers import read_number
+from gibbsdb.ingest.units import Unit, Units, plain_words, unchanged, unit_key
+
+log = logging.getLogger(__name__)
+
+
+class Column(NamedTuple):
+    title: str
+    key: str
+    unit: Unit = unchanged
+
+    def number(self, text: str, marks: Collection[str]) -> float | None:
+        """A cell's value in the unit of gibbsdb, or None for a blank."""
+        value = read_number(self.key, text, marks)
+        if value is None or self.unit is unchanged:
+            return value
+        if not math.isfinite(converted := float(self.unit(value))):
+            raise Refusal("invalid", f"{self.title} cannot be {value:g}")
+        return converted
+
+
+class Quantity(NamedTuple):
+    """How people title a column of numbers. The patterns are for the title's `plain_words`."""
+
+    key: str
+    name: str  # pattern of the words before the unit
+    units: Units | None  # None if the unit does not matter
+    advice: str  # titles that are read
+    symbol: str = ""  # pattern of a name so short that it counts only with a unit
+    mention: str = ""  # pattern of what else suggests the quantity, anywhere in a title
+    misspelt: str = ""  # the word whose near misses are refused
+
+
+_UNSTATED: Units = {"": unchanged}
+_STANDARD = r"(?: ?(?:'|0|o\b|prime|standard))*"
+_MAGNESIUM, _ION = "(?:mg|magnesium)", r" ?(?:2 ?\+?|\+\+|\+2|ions?)"
+_MAGNESIUM_ADVICE = "pMg, or free Mg2+ (mM) if it is the free ion, since total magnesium does not give pMg"
+_QUANTITIES = (
+    Quantity("ph", "p ?h", units.NO_UNIT, "pH", mention=r"\bp ?h\b(?! \d)|^(?:phh|pph|poh)$"),
+    Quantity(
+        "ionic_strength",
+        "ionic ?str(?:ength)?(?: i)?",
+        units.MOLAR | _UNSTATED,
+        "ionic_strength (M) or I (mM)",
+        symbol="i ?s|i",
+        mention=r"\bionic$|\bion(?:ic)? ?str|^(?:ionic|u) m?m$|^i m?mol\b",
+        misspelt="ionicstrength",
+    ),
+    Quantity("pmg", f"p ?mg(?:{_ION})?", units.NO_UNIT, _MAGNESIUM_ADVICE, mention=r"\bp ?mg\b"),
+    Quantity(
+        "pmg",
+        f"free {_MAGNESIUM}(?:{_ION})?|{_MAGNESIUM}(?:{_ION})? free|{_MAGNESIUM}{_ION}",
+        units.PMG_FROM_CONCENTRATION,
+        _MAGNESIUM_ADVICE,
+        # Not the milligrams of "protein (mg)".
+        mention=r"magnesium|^mg$|\bmg ?(?:2|\+|cl|so4|o?ac|tot|free)|\b(?:total|free) mg\b"
+        r"|\bmg (?:.* )?[mun]?m(?:ol l)?$",
+        misspelt="magnesium",
+    ),
+    Quantity(
+        "temperature",
+        "temp(?:erature)?(?: t)?",
+        units.KELVIN | _UNSTATED,
+        "temperature (K) or T (°C)",
+        symbol="t",
+        mention=r"\btemp\b|temperature|^(?:tmp|tmep|tepm|tem|temps|tempr)\b|celsius|kelvin|\bdeg ?c\b|\bt [ck]$",
+        misspelt="temperature",
+    ),
+    Quantity(
+        "flux",
+        "(?:relative |rel |net )?flux(?:es)?",
+        None,
+        "flux",
+        mention=r"\bflux|^(?:flx|fulx|flxu|fluz|flow)\b|gdw|^(?:v|rate)(?: [mun]?m(?:ol)?\b.*)?$",
+    ),
+    Quantity("k_prime", "k ?(?:'|prime)(?: ?eq)?", units.NO_UNIT | {"m": unchanged}, "k_prime, for a 1 M standard"),
+    Quantity(
+        "dg_prime_kj_mol",
+        f"(?:d|delta) ?r? ?g{_STANDARD}",
+        units.KJ_PER_MOL,
+        "dg_prime_kj_mol, or dG'° (kcal/mol)",
+    ),
+    Quantity("e_prime_mv", "e ?(?:'|prime)" + _STANDARD, units.MILLIVOLT, "e_prime_mv, or E'° (V)", "e" + _STANDARD),
+)
+QUANTITY_KEYS = frozenset(quantity.key for quantity in _QUANTITIES)
+
+_BARE_SYMBOLS = {"T": "temperature", "I": "ionic_strength", "IS": "ionic_strength"}  # t is a time, and i an index
+_ALIASES = {
+    "equation": "reaction",
+    "reactions": "reaction",
+    "ref": "reference",
+    "citation": "reference",
+    "ec_number": "ec",
+}
+_FILLER = re.compile(r"\b(?:values?|assay|reaction|buffer|conditions?|conc|concentration)\b", re.IGNORECASE)
+# With one of these words, a column is about a quantity and does not give it.
+_ABOUT = re.compile(
+    r"\b(?:notes?|comments?|source|method|id|sd|std|stdev|sem|err|error|uncertainty|range"
+    r"|opt|optimum|optimal|melting|dependent|dependence|sensitive|lb|ub|lower|upper|minimum|maximum)\b"
+    r"|^(?:min|max) |^\w+ (?:min|max)$"
+)
+_TIME = re.compile(r"t (?:m?s|sec|h|hr|hours?|d|days?)")
+_FLUX_UNIT = re.compile(r"\b(?:[mun]?mol|[mun]?m|gdw|h|s|a ?u)\b|%")
+_MISSPELLING_EDITS = 2
+
+
+class _Meaning(NamedTuple):
+    """With no unit, the title suggests the quantity and cannot be read as it."""
+
+    quantity: Quantity
+    unit: Unit | None = None
+    only_mentioned: bool = False  # as in "MgCl2", which is harmless beside a column pMg
+
+
+def column_key(title: str) -> str:
+    """The name of a column that holds no quantity, such as `reaction_id` for `Reaction ID`."""
+    key = re.sub(r"[\s_/()\[\]-]+", "_", re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])", "_", title).lower()).strip("_#")
+    return _ALIASES.get(key, key)
+
+
+def read_header(source: str, titles: Sequence[str], used: Collection[str]) -> list[Column]:
+    """One Column for each title. Raises if it is unclear which column holds one of the `used` keys, or in what unit."""
+    meanings = [_meaning(title) for title in titles]
+    columns = [_column(title, meaning) for title, meaning in zip(titles, meanings, strict=True)]
+    counts = Counter(column.key for column in columns)
+    for title, meaning in zip(titles, meanings, strict=True):
+        if meaning and not meaning.unit and meaning.quantity.key in used:
+            key, advice = meaning.quantity.key, meaning.quantity.advice
+            if not (meaning.only_mentioned and counts[key]):
+                raise GibbsdbError(
+                    f"{source}: {quoted(title)} looks like {key}, but its meaning or unit is unclear; "
+                    f"call it {advice}, or add the word note to its name to leave it unused"
+                )
+    if repeated := next((key for key in used if counts[key] > 1), None):
+        same = " and ".join(quoted(column.title) for column in columns if column.key == repeated)
+        raise GibbsdbError(f"{source} has two columns that both mean {repeated}: {same}")
+    return columns
+
+
+def suggests_condition(title: str) -> bool:
+    meaning = _meaning(title)
+    return meaning is not None and meaning.quantity.key in Conditions._fields
+
+
+def log_unused(source: str, titles: Sequence[str]) -> None:
+    if titles:
+        log.info("%s: these columns are not used: %s", source, ", ".join(map(quoted, titles)))
+
+
+def _column(title: str, meaning: _Meaning | None) -> Column:
+    if meaning is None:
+        return Column(title, column_key(title))
+    return Column(title, meaning.quantity.key, meaning.unit) if meaning.unit else Column(title, "")
+
+
+@lru_cache(maxsize=1000)
+def _meaning(title: str) -> _Meaning | None:
+    words = " ".join(_FILLER.sub("", plain_words(title)).split())
+    if (_ABOUT.search(words) and "±" not in title) or _TIME.fullmatch(words):
+        return None
+    bare = _FILLER.sub("", title.replace("_", " ")).strip(" °.:")
+    for quantity in _QUANTITIES:
+        if _BARE_SYMBOLS.get(bare) == quantity.key:
+            return _Meaning(quantity, unchanged)
+        if meaning := _named(quantity, title, words):
+            return meaning
+    for quantity in _QUANTITIES:
+        if quantity.mention and re.search(quantity.mention, words):
+            return _Meaning(quantity, only_mentioned=True)
+        if quantity.misspelt and _nearly_has(words, quantity.misspelt):
+            return _Meaning(quantity)
+    return None
+
+
+def _named(quantity: Quantity, title: str, words: str) -> _Meaning | None:
+    """The meaning of a title that is the quantity's name or symbol, and then at most a unit."""
+    by_name = re.fullmatch(f"(?:{quantity.name})(.*)", words)
+    by_symbol = quantity.symbol and re.fullmatch(f"(?:{quantity.symbol})( .+)", words)
+    if not (found := by_name or by_symbol):
+        return None
+    rest = found[1].strip()
+    bracketed = rest in map(plain_words, re.findall(r"[(\[](.*)[)\]]", title))
+    if not by_name and title.startswith("["):
+        return _Meaning(quantity, only_mentioned=True) if quantity.mention else None  # [I] is an inhibitor
+    if quantity.units is None:
+        return _Meaning(quantity, unchanged) if not rest or bracketed or _FLUX_UNIT.search(rest) else None
+    if unit := quantity.units.get(unit_key(rest)):
+        return _Meaning(quantity, unit)
+    lacks_unit = not rest
+    is_second_copy = bool(by_name) and rest.isdigit()  # pandas reads a second column pH as pH.1
+    return _Meaning(quantity) if bracketed or lacks_unit or is_second_copy else None
+
+
+def _nearly_has(words: str, name: str) -> bool:
+    """Whether a word, or two in a row, is a slip of the fingers away from the name."""
+    from rapidfuzz.distance import OSA
+
+    single = words.split()
+    pairs = map("".join, pairwise(single))
+    return any(OSA.distance(word, name) <= _MISSPELLING_EDITS for word in (*single, *pairs))

@@ -1,0 +1,33 @@
+"""A pathway as its file gives it."""
+
+from dataclasses import dataclass, field
+
+from gibbsdb.chem.conditions import check_condition
+from gibbsdb.chem.equations import Terms, parse_equation
+from gibbsdb.errors import Refusal
+from gibbsdb.ingest.energies import FileEnergies
+from gibbsdb.ingest.rows import set_once
+
+Bounds = tuple[float, float]  # the least and greatest concentration, in M
+
+
+@dataclass
+class Pathway:
+    """Compounds go by the file's own names; `tokens` says what those stand for where the file does."""
+
+    equations: dict[str, str] = field(default_factory=dict)  # by reaction id
+    terms: dict[str, Terms] = field(default_factory=dict)
+    fluxes: dict[str, float] = field(default_factory=dict)
+    energies: FileEnergies = field(default_factory=FileEnergies)
+    tokens: dict[str, str] = field(default_factory=dict)
+    bounds: dict[str, Bounds] = field(default_factory=dict)
+    conditions: dict[str, float] = field(default_factory=dict)
+
+    def add(self, reaction_id: str, equation: str) -> None:
+        if reaction_id in self.equations:
+            raise Refusal("invalid", f"the reaction id {reaction_id!r} is used twice")
+        self.equations[reaction_id], self.terms[reaction_id] = equation, parse_equation(equation)
+
+    def set_condition(self, name: str, value: float) -> None:
+        check_condition(name, value)
+        set_once(self.conditions, name, value, f"a pathway has one {name}, and it")
