@@ -17,7 +17,7 @@ from gibbsdb.api.session import Session
 from gibbsdb.chem.conditions import REFERENCE, Conditions, check_conditions
 from gibbsdb.chem.equations import ELEMENTS
 from gibbsdb.collector import collector_paused
-from gibbsdb.errors import GibbsdbError
+from gibbsdb.errors import GibbsdbError, Refusal
 from gibbsdb.models.registry import DEFAULT_MODEL
 from gibbsdb.store.connection import create_engine
 
@@ -100,11 +100,13 @@ class Database:
         """
         given: list[Any] = [ph, ionic_strength, pmg, temperature]
         passed = None
+        unreadable: dict[int, Refusal] = {}
         if isinstance(equations, pd.DataFrame):
-            equations, given, passed = split_frame(equations, given)
+            equations, given, unreadable, passed = split_frame(equations, given)
         index = equations.index if isinstance(equations, pd.Series) else None
         texts = _texts(equations)
         conditions, refusals = condition_rows(given, len(texts))
+        refusals |= unreadable
         with self._predictor(model, run) as predictor:
             columns = predict_rows(predictor, texts, conditions, refusals, Extras(k_prime, millimolar, concentrations))
         return frame_of(columns, index, passed)
@@ -225,7 +227,8 @@ class Database:
         overrides = {name: value for name, value in given if value is not None}
         with self._predictor(model, run) as predictor:
             limits = (concentration_range, bounds or {})
-            return driving_force(predictor, read_pathway(Path(path)), overrides, *limits, file_energies=file_energies)
+            pathway = read_pathway(Path(path), with_energies=file_energies)
+            return driving_force(predictor, pathway, overrides, *limits, file_energies=file_energies)
 
     def report(self, *, model: str | None = None, run: int | None = None) -> str:
         """One self-contained HTML page for a run."""
