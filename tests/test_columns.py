@@ -44,13 +44,12 @@ def test_typed_titles_are_read_in_their_units(predict, db):
         *((title, 330, "temperature", 330) for title in ("T", "T (K)", "T/K", "Temperature [K]", "Reaction T")),
         *(
             (title, 37, "temperature", 310.15)
-            for title in ("T°C", "t (℃)", "T (ºC)", "tempC", "temp_degC", "Assay temperature in degrees Celsius")
+            for title in ("°C", "T°C", "t (℃)", "T (ºC)", "tempC", "temp_degC", "Assay temperature in degrees Celsius")
         ),
         ("Temperature (°F)", 98.6, "temperature", 310.15),
         *((title, 0.05, "ionic_strength", 0.05) for title in ("I", "I (M)", "IonicStrength", "I / mol L⁻¹")),
         *((title, 50, "ionic_strength", 0.05) for title in ("Ionic strength, mmol/l", "ionic_strength_mm", "IS (mM)")),
         *((title, 100, "pmg", 4) for title in ("free Mg (µM)", "[Mg²⁺]free (uM)", "Mg++ conc. (μM)")),
-        ("Mg2+ (mM)", 0, "pmg", 14),
         ("p_mg", 3, "pmg", 3),
         *((title, 6, "ph", 6) for title in ("pH (-)", "Buffer pH", " PH ")),
     ],
@@ -73,6 +72,8 @@ def test_a_title_gives_its_condition_and_no_other(db, title, value, condition, e
         "I (mol/kg)",
         "[I] (µM)",
         "pH_in",
+        "Exp. I (M)",
+        "T (K) ±0.1",
         "growth temp",
         "T (K);Temp. (°C)",
         "T (K);temperture",
@@ -113,6 +114,16 @@ def test_ordinary_columns_pass_through_and_are_listed(db, cli, write, caplog, mo
     assert rows.iloc[0][[*DEFAULTS, *ORDINARY]].tolist() == [*DEFAULTS.values(), *[3] * len(ORDINARY)]
     (line,) = cli("predict", "--file", write("in.csv", frame.to_csv(index=False))).err.splitlines()
     assert all(repr(title) in line and repr(title) in caplog.text for title in ORDINARY)
+
+
+def test_no_magnesium_is_not_a_blank(db):
+    assert db.predict(pd.DataFrame({"reaction": ATP, "Mg2+ (mM)": [0, None]}), pmg=3).pmg.tolist() == [14, 3]
+
+
+def test_a_row_of_units_is_not_passed_over(predict):
+    with pytest.raises(GibbsdbError, match="'mM' stands below 'I'"):
+        predict(pd.DataFrame({"reaction": [None, ATP], "I": ["mM", 2]}))
+    assert predict(pd.DataFrame({"reaction": [None, ATP], "I (mM)": ["mM", 2]})).ionic_strength[1] == 0.002
 
 
 def test_total_magnesium_may_stand_beside_pmg(predict):

@@ -10,7 +10,7 @@ import pandas as pd
 from gibbsdb.api.predictor import Columns, Extras, Predictor, refusal_answer
 from gibbsdb.chem.conditions import LIMITS, REFERENCE, Conditions, check_condition
 from gibbsdb.errors import GibbsdbError, Refusal
-from gibbsdb.ingest.columns import QUANTITY_KEYS, Column, log_unused, read_header
+from gibbsdb.ingest.columns import QUANTITY_KEYS, Column, check_first_cell, log_unused, read_header
 from gibbsdb.ingest.numbers import cell_text, decimal_marks
 
 _USED_COLUMNS = ("reaction", *Conditions._fields)
@@ -33,7 +33,11 @@ def split_frame(frame: pd.DataFrame, defaults: Sequence[Any]) -> SplitFrame:
     if "reaction" not in position:
         raise GibbsdbError("the DataFrame has no column reaction")
     cells = {columns[at]: _cells(frame.iloc[:, at]) for key, at in position.items() if key in QUANTITY_KEYS}
-    marks = decimal_marks(text for own in cells.values() if isinstance(own, list) for text in own)
+    texts = {column: own for column, own in cells.items() if isinstance(own, list) and own}
+    for column, own in texts.items():
+        if column.key in _USED_COLUMNS:
+            check_first_cell("the DataFrame", column, own[0])
+    marks = decimal_marks(text for own in texts.values() for text in own)
     conditions, refusals = stated_conditions(cells, marks, defaults)
     unused = [at for at, column in enumerate(columns) if column.key not in _USED_COLUMNS]
     log_unused("the DataFrame", [columns[at].title for at in unused])

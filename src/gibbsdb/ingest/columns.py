@@ -57,7 +57,7 @@ _QUANTITIES = (
         units.MOLAR | _UNSTATED,
         "ionic_strength (M) or I (mM)",
         symbol="i ?s|i",
-        mention=r"\bionic$|\bion(?:ic)? ?str|^(?:ionic|u) m?m$|^i m?mol\b",
+        mention=r"\bionic$|\bion(?:ic)? ?str|^(?:ionic|u) m?m$|\bi m?m(?:ol)?\b|^i s$",
         misspelt="ionicstrength",
     ),
     Quantity("pmg", f"p ?mg(?:{_ION})?", units.NO_UNIT, _MAGNESIUM_ADVICE, mention=r"\bp ?mg\b"),
@@ -77,7 +77,7 @@ _QUANTITIES = (
         units.KELVIN | _UNSTATED,
         "temperature (K) or T (°C)",
         symbol="t",
-        mention=r"\btemp\b|temperature|^(?:tmp|tmep|tepm|tem|temps|tempr)\b|celsius|kelvin|\bdeg ?c\b|\bt [ck]$",
+        mention=r"\btemp\b|temperature|^(?:tmp|tmep|tepm|tem|temps|tempr)\b|celsius|kelvin|\bdeg ?c\b|\bt [ck]\b",
         misspelt="temperature",
     ),
     Quantity(
@@ -99,6 +99,7 @@ _QUANTITIES = (
 QUANTITY_KEYS = frozenset(quantity.key for quantity in _QUANTITIES)
 
 _BARE_SYMBOLS = {"T": "temperature", "I": "ionic_strength", "IS": "ionic_strength"}  # t is a time, and i an index
+_BARE_DEGREES = ("°C", "ºC", "℃", "°F")
 _ALIASES = {
     "equation": "reaction",
     "reactions": "reaction",
@@ -151,6 +152,16 @@ def read_header(source: str, titles: Sequence[str], used: Collection[str]) -> li
     return columns
 
 
+def check_first_cell(source: str, column: Column, text: str) -> None:
+    """Raises if the cell below a title is a unit other than that in which the column would be read."""
+    meaning = _meaning(column.title)
+    known = meaning.quantity.units if meaning else None
+    if known and unit_key(text) and known.get(unit_key(text), column.unit) is not column.unit:
+        raise GibbsdbError(
+            f"{source}: the unit {quoted(text)} stands below {quoted(column.title)}; put it in the title"
+        )
+
+
 def suggests_condition(title: str) -> bool:
     meaning = _meaning(title)
     return meaning is not None and meaning.quantity.key in Conditions._fields
@@ -169,6 +180,8 @@ def _column(title: str, meaning: _Meaning | None) -> Column:
 
 @lru_cache(maxsize=1000)
 def _meaning(title: str) -> _Meaning | None:
+    if title.strip("()[] ") in _BARE_DEGREES:
+        title = f"T {title}"
     words = " ".join(_FILLER.sub("", plain_words(title)).split())
     if (_ABOUT.search(words) and "±" not in title) or _TIME.fullmatch(words):
         return None

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from gibbsdb.chem.conditions import Conditions, check_condition
 from gibbsdb.errors import GibbsdbError, Refusal
-from gibbsdb.ingest.columns import QUANTITY_KEYS, Column, log_unused, read_header
+from gibbsdb.ingest.columns import QUANTITY_KEYS, Column, check_first_cell, log_unused, read_header
 from gibbsdb.ingest.files import MAX_FILE_BYTES, file_type, read_text
 from gibbsdb.ingest.numbers import decimal_marks
 from gibbsdb.ingest.table_rows import (
@@ -169,6 +169,9 @@ def read_table(path: Path, *wanted: str, optional: Sequence[str] = ()) -> Table:
     used = (*wanted, *optional)
     columns = read_header(str(path), [title.strip() for title in header.cells], used)
     table = Table(path, header.cells, rows, columns, used)
+    for column in columns:
+        if table.rows and column.key in used:
+            check_first_cell(str(path), column, table.cell(table.rows[0], column.key))
     log_unused(str(path), list(table.unused.values()))
     return table
 
