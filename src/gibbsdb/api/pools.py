@@ -1,23 +1,17 @@
 """The pools of a pathway: which of its names share one concentration, and within what bounds."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
 
 import numpy as np
 
 from gibbsdb.api.annotation import check_bounds
-from gibbsdb.chem.reactions import ELECTRON_KEY, PROTON_KEY, WATER_KEY, Reactant
+from gibbsdb.chem.reactions import ELECTRON_KEY, PROTON_KEY, WATER_KEY, Identity, Reactant
 from gibbsdb.errors import GibbsdbError
 from gibbsdb.ingest.pathway_records import Bounds, Pathway
 from gibbsdb.ingest.rows import set_once
 from gibbsdb.store.resolver import Resolver
 
 _NO_CONCENTRATION = (WATER_KEY, PROTON_KEY, ELECTRON_KEY)
-
-
-class _Compound(NamedTuple):
-    key: str  # the name itself, if it is not a known compound
-    gas_kj_mol: float = 0.0
 
 
 class Pools:
@@ -32,12 +26,10 @@ class Pools:
         tokens = {name: pathway.tokens.get(name, name) for name in (*written, *pathway.bounds, *given)}
         meanings = resolver.resolve(tokens.values(), suggest=False)
         self._compounds = {
-            name: _Compound(found.key, found.gas_kj_mol)
-            if isinstance(found := meanings[token], Reactant)
-            else _Compound(name)
+            name: found.identity if isinstance(found := meanings[token], Reactant) else Identity(name)
             for name, token in tokens.items()
         }
-        self._pools: dict[_Compound, list[str]] = {}
+        self._pools: dict[Identity, list[str]] = {}
         for name in written:
             if name in pathway.tokens:
                 self._pools.setdefault(self._compounds[name], []).append(name)

@@ -11,7 +11,7 @@ from gibbsdb.api.features import FeatureSource
 from gibbsdb.api.speciation import Speciation
 from gibbsdb.chem.conditions import FARADAY, GAS_CONSTANT, Conditions
 from gibbsdb.chem.equations import Terms, parse_equation, reaction_id
-from gibbsdb.chem.reactions import PROTON_KEY, WATER_KEY, Reactant, Reaction, resolve_terms
+from gibbsdb.chem.reactions import PROTON_KEY, WATER_KEY, Identity, Reactant, Reaction, resolve_terms
 from gibbsdb.errors import GibbsdbError, Refusal, quoted
 from gibbsdb.models.linear import LinearModel
 from gibbsdb.store.catalogue import read_by_accession
@@ -152,8 +152,8 @@ class Predictor:
             raise Refusal(refusal.status, refusal.detail)
         return [one for one in found if isinstance(one, Reactant)]
 
-    def _levels(self, concentrations: Mapping[str, float]) -> dict[tuple[str, float], float]:
-        levels: dict[tuple[str, float], float] = {}
+    def _levels(self, concentrations: Mapping[str, float]) -> dict[Identity, float]:
+        levels: dict[Identity, float] = {}
         for compound, (name, value) in zip(self.compounds(list(concentrations)), concentrations.items(), strict=True):
             if compound.key in (WATER_KEY, PROTON_KEY):
                 raise GibbsdbError(f"{compound.name} takes no concentration: water is the solvent, and pH sets H+")
@@ -161,17 +161,17 @@ class Predictor:
                 raise GibbsdbError(
                     f"the concentration of {compound.name} must be above 0 and in M (bar for a gas), not {value}"
                 )
-            if levels.setdefault((compound.key, compound.gas_kj_mol), value) != value:
+            if levels.setdefault(compound.identity, value) != value:
                 raise GibbsdbError(f"the concentration of {compound.name} is given twice, as {name!r} and another name")
         return levels
 
 
-def _log_quotients(reactions: Sequence[Reaction], levels: dict[tuple[str, float], float]) -> np.ndarray:
+def _log_quotients(reactions: Sequence[Reaction], levels: dict[Identity, float]) -> np.ndarray:
     """ln Q, with 1 mM (1 mbar for a gas) for whatever has no level, and water at unit activity."""
     return np.array(
         [
             sum(
-                float(coefficient) * math.log(levels.get((reactant.key, reactant.gas_kj_mol), MILLIMOLAR))
+                float(coefficient) * math.log(levels.get(reactant.identity, MILLIMOLAR))
                 for reactant, coefficient in reaction.terms
                 if reactant.key != WATER_KEY
             )

@@ -16,7 +16,13 @@ R_GROUP = "R"
 ANSWERED = ("ok", "extrapolated", "half_reaction")
 STATUSES = (*ANSWERED, "unbalanced", "unknown_compound", "ambiguous", "no_structure", "unsupported", "invalid")
 
-Identity = tuple[str, float, bool]
+
+class Identity(NamedTuple):
+    """Equal for two terms that add up or cancel."""
+
+    key: str
+    gas_kj_mol: float = 0.0
+    total: bool = False
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -37,9 +43,8 @@ class Reactant:
     note: str | None = None  # what a name was taken to mean, where it could have meant something else
 
     @property
-    def identity(self) -> "Identity":
-        """Equal for two terms that add up or cancel."""
-        return self.key, self.gas_kj_mol, self.total
+    def identity(self) -> Identity:
+        return Identity(self.key, self.gas_kj_mol, self.total)
 
     @property
     def species_key(self) -> str:
