@@ -93,7 +93,8 @@ def built():
     folder = server.folder("built")
     with FileLock(folder / "lock"):
         if not (folder / "backup").exists():
-            run("build", PYTHONPATH=str(ROOT / "tests" / "watch"), ADDRESS_LOG=str(folder / "addresses"), CI="")
+            watched = os.pathsep.join(filter(None, [str(ROOT / "tests" / "watch"), os.environ.get("PYTHONPATH")]))
+            run("build", PYTHONPATH=watched, ADDRESS_LOG=str(folder / "addresses"), CI="")
             embedded_postgres().keep_as_template()
             run("backup", folder / "backup")
     return folder

@@ -75,7 +75,7 @@ class Pools:
 
     def check_no_protons_move(self) -> None:
         """A prediction has one pH and no membrane potential, so it would leave out the proton-motive force."""
-        protons = set(self._pools.get(_Compound(PROTON_KEY), []))
+        protons = set(self._pools.get(Identity(PROTON_KEY), []))
         for one in self._ids:
             if len(moved := sorted(protons.intersection(name for _, name in self._pathway.terms[one]))) > 1:
                 raise GibbsdbError(
