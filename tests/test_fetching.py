@@ -9,6 +9,7 @@ from itertools import pairwise
 import pytest
 from conftest import one
 
+from gibbsdb.api.loading import locate_for_build
 from gibbsdb.ingest.registry import PINNED
 from gibbsdb.store import server
 
@@ -89,7 +90,7 @@ def test_a_data_folder_with_a_wrong_checksum_loads_nothing(scratch, cli, tmp_pat
     assert one(scratch, "SELECT count(*) FROM sources") == 4
 
 
-@pytest.mark.parametrize("source", ["kegg", "kegg-compounds", "kegg-rest"])
+@pytest.mark.parametrize("source", ["kegg", "kegg-compounds", "kegg-rest", "redox-seeds", "qc-dftb"])
 def test_fetching_kegg_needs_its_terms_accepted(scratch, cli, serve, monkeypatch, source):
     requests = []
     address = serve(lambda path: (requests.append(path), (404, b""))[1])
@@ -97,6 +98,27 @@ def test_fetching_kegg_needs_its_terms_accepted(scratch, cli, serve, monkeypatch
     monkeypatch.setenv("GIBBSDB_KEGG_URL", address)
     outcome = cli("ingest", source)
     assert (outcome.code, "--accept-kegg-terms" in outcome.err, requests) == (1, True, [])
+
+
+def test_only_a_download_with_keggs_terms_accepted_has_its_structures(db, serve, monkeypatch, write, tmp_path):
+    body, requests = b"stand-in", set()
+    for file, pinned in PINNED.items():
+        monkeypatch.setitem(PINNED, file, pinned._replace(sha256=hashlib.sha256(body).hexdigest()))
+    monkeypatch.setenv("GIBBSDB_MIRROR", serve(lambda path: (requests.add(path), (200, body))[1]))
+    (tmp_path / "cache").mkdir()
+    for wheel in server.folder("cache").glob("*.whl"):
+        (tmp_path / "cache" / wheel.name).symlink_to(wheel)
+    monkeypatch.setenv("GIBBSDB_HOME", str(tmp_path))
+
+    def sources(data=None, *, accept=False):
+        return {one.source.name for one in locate_for_build(data, download=not data, accept_kegg_terms=accept)}
+
+    keggs = {"kegg", "kegg-compounds", "redox-seeds", "qc-dftb"}
+    without = sources()
+    assert {"tecrdb", "redox-calibration", "qc-DLPNO_b3lypboltz"} <= without and not keggs & without
+    assert not [path for path in requests if "kegg" in path.lower()]
+    assert keggs <= sources(accept=True)
+    assert keggs <= sources(tmp_path / "cache/data")
 
 
 def test_a_flat_file(scratch, cli, write):

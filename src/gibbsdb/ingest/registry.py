@@ -49,6 +49,8 @@ _JINICH = "Jinich et al. 2019, ACS Cent. Sci. 5:1199"
 _DU = "Du et al. 2018, Biophys. J. 114:2691"
 _ADDITIONS = ("noor-compounds",)
 _DU_NAMES = "du2018/cid_names.csv"
+# Jinich's other tables of energies repeat the seeds' structures, which are KEGG's.
+_ENERGIES_ALONE = ("DLPNO_b3lypboltz", "HF3c_boltz", "pbe3c_boltz", "pm7")
 
 DEFAULT_SOURCES = [
     Source("equilibrator", "equilibrator:read", "MIT", "Beber et al. 2022, Nucleic Acids Res. 50:D603"),
@@ -104,9 +106,15 @@ PINNED_SOURCES = [
     ),
     Source("redox-calibration", "redox:read_calibration", "MIT", _JINICH, ("redox/redox_calibration.csv",)),
     Source("redox-experimental", "redox:read_experimental", "MIT", _JINICH, ("redox/redox_experimental.csv",)),
-    Source("redox-seeds", "redox:read_seeds", "MIT", _JINICH, ("redox/KEGG_compounds.csv",)),
+    Source("redox-seeds", "redox:read_seeds", KEGG_TERMS, f"{_JINICH}; {_KEGG}", ("redox/KEGG_compounds.csv",)),
     *(
-        Source(f"qc-{Path(file).stem}", "redox:read_energies", "MIT", _JINICH, (file,))
+        Source(
+            f"qc-{Path(file).stem}",
+            "redox:read_energies",
+            "MIT" if Path(file).stem in _ENERGIES_ALONE else KEGG_TERMS,
+            _JINICH,
+            (file,),
+        )
         for file in PINNED
         if file.startswith("redox/model_chemistries/")
     ),
