@@ -1,5 +1,7 @@
+import json
 import math
 from pathlib import Path
+from xml.etree import ElementTree
 
 import cobra
 import numpy as np
@@ -9,6 +11,7 @@ import pytest
 from gibbsdb import GibbsdbError
 
 MODELS = Path(cobra.__file__).parent / "data"
+SYNTHASE = Path(__file__).parent / "cases/models/atp-synthase.json"
 PER_PH, PER_150_MV = 8.314462618e-3 * 298.15 * math.log(10), 96.48533212 * 0.150
 CELL = {"c": {"ph": 7.6, "potential_mv": -150}, "e": {"ph": 6.5}}
 
@@ -94,6 +97,92 @@ def test_the_command_writes_the_model_back(cli, tmp_path, name):
     read = {"gz": cobra.io.read_sbml_model, "json": cobra.io.load_json_model, "yml": cobra.io.load_yaml_model}
     notes = read[name.rpartition(".")[2]](tmp_path / name).reactions.PGI.notes
     assert float(notes["gibbsdb_dg_prime_kj_mol"]) == pytest.approx(2.7, abs=1.5)
+
+
+def test_atp_synthase_has_no_direction_until_a_potential_is_given(db):
+    model = cobra.io.load_json_model(SYNTHASE)
+    for compartments in (None, {"c": {"ph": 7.6}}):
+        row = db.annotate(model, compartments=compartments).iloc[0]
+        assert row[["direction", "dg_min_kj_mol", "dg_max_kj_mol"]].isna().all() and not row.bounds_disagree
+        assert "potential_mv" in row.detail and "c and p" in row.detail
+    directions = [
+        db.annotate(model, compartments={"c": {"potential_mv": millivolts}}).direction[0] for millivolts in (0, -150)
+    ]
+    assert directions == ["reverse", "reversible"]
+
+
+def transport_model(*reactions, charges=True):
+    formulas = {"h": ("H", 1), "h2o": ("H2O", 0), "ac": ("C2H3O2", -1)}
+    model = cobra.Model("transport")
+    model.add_metabolites(
+        [
+            cobra.Metabolite(f"{name}_{place}", formula, charge=charge * charges, compartment=place)
+            for name, (formula, charge) in formulas.items()
+            for place in "cpe"
+        ]
+    )
+    for number, equation in enumerate(reactions):
+        model.add_reactions([reaction := cobra.Reaction(f"r{number}")])
+        reaction.reaction = equation
+    return model
+
+
+def test_a_membrane_with_no_potential_on_either_side(db):
+    model = transport_model("h_p <=> h_c", "h_e <=> h_p", "h_e + ac_e <=> h_p + ac_p")
+    rows = db.annotate(model, compartments={"c": {"potential_mv": -150}})
+    assert rows.direction.tolist() == ["forward", None, "reversible"] and "e and p" in rows.detail[1]
+    rows = db.annotate(model, compartments={"c": {"potential_mv": -150}, "p": {"potential_mv": 0}})
+    assert rows.direction.tolist() == ["forward", "reversible", "reversible"]
+
+
+def test_formulas_show_what_moves_charge_in_a_model_without_charges(db):
+    rows = db.annotate(transport_model("ac_p <=> ac_c", "h_p <=> h_c", "h2o_p <=> h2o_c", charges=False))
+    assert rows.direction.tolist() == [None, None, "reversible"]
+
+
+@pytest.mark.parametrize("ph", [5.5, 6.5, 7.3, 7.6, 8.1])
+def test_water_crosses_either_way(db, ph):
+    cell = {"c": {"ph": ph, "ionic_strength": 0.1, "potential_mv": -150}}
+    rows = db.annotate(transport_model("h2o_p <=> h2o_c", "h2o_c <=> h2o_p"), compartments=cell)
+    assert rows.dg_prime_kj_mol.tolist() == [0, 0] and set(rows.direction) == {"reversible"}
+    assert not rows.bounds_disagree.any()
+
+
+def test_one_id_with_two_structures_is_refused(cli, write):
+    agreeing = "id,compound\natp_c,ATP\natp_c,ATP\n"
+    assert cli("annotate", SYNTHASE, "--structures", write("s.csv", agreeing)).code == 0
+    outcome = cli("annotate", SYNTHASE, "--structures", write("s.csv", agreeing + "atp_c,dGTP\n"))
+    assert outcome.code == 1 and "line 4: 'atp_c' is given twice" in outcome.err
+
+
+@pytest.mark.parametrize("route", [("xml", "xml", "json"), ("yml", "xml.gz", "yml", "json")], ids="-".join)
+def test_notes_survive_every_format(cli, tmp_path, route):
+    notes = {"K < 1 & rising": 'a <b> & "c", 5 µM', "plain": "kept"}
+    model = cobra.io.load_json_model(SYNTHASE)
+    model.reactions[0].gene_reaction_rule = "atpA"
+    for part in (model, model.reactions[0], model.metabolites[0], model.genes[0]):
+        part.notes = dict(notes)
+    cobra.io.save_json_model(model, path := tmp_path / "first.json")
+    for step, suffix in enumerate(route):
+        source, path = path, tmp_path / f"{step}.{suffix}"
+        assert cli("annotate", source, "--write-model", path).code == 0
+    last = json.loads(path.read_text())
+    assert last["notes"] == last["metabolites"][0]["notes"] == last["genes"][0]["notes"] == notes
+    assert notes.items() < last["reactions"][0]["notes"].items()
+
+
+def test_sbml_keeps_notes_of_any_form_and_ours_are_replaced(cli, tmp_path):
+    model = cobra.io.load_json_model(SYNTHASE)
+    model.reactions[0].notes = {"mark": "here"}
+    cobra.io.write_sbml_model(model, first := tmp_path / "first.xml")
+    first.write_text(first.read_text().replace("<p>mark: here</p>", "<p>Slow if pH &lt; 6, in <i>E. coli</i></p>"))
+    second, third = tmp_path / "second.xml", tmp_path / "third.xml"
+    assert cli("annotate", first, "--write-model", second, "--compartment", "c:potential_mv=0").code == 0
+    assert cli("annotate", second, "--write-model", third).code == 0
+    assert "gibbsdb_direction: reverse" in second.read_text() and "gibbsdb_direction" not in third.read_text()
+    prose, *ours = ElementTree.parse(third).iter("{http://www.w3.org/1999/xhtml}p")
+    assert list(prose.itertext()) == ["Slow if pH < 6, in ", "E. coli"]
+    assert [note.text for note in ours].count("gibbsdb_status: ok") == 1
 
 
 def test_a_file_that_is_no_model(cli, write):

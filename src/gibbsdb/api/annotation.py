@@ -3,9 +3,8 @@
 import math
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -19,6 +18,8 @@ from gibbsdb.chem.equations import Coefficient
 from gibbsdb.chem.reactions import ELECTRON_KEY, PROTON_KEY, WATER_KEY, Reactant, Reaction, net
 from gibbsdb.errors import GibbsdbError, Refusal
 from gibbsdb.ingest.metabolic_models import base_id
+from gibbsdb.ingest.sbml_notes import OWN_PREFIX
+from gibbsdb.models.linear import Design, LinearModel
 from gibbsdb.store.connection import Connection
 from gibbsdb.store.transform import transformed_energies
 
@@ -27,12 +28,14 @@ if TYPE_CHECKING:
 
 _NO_CONCENTRATION = (WATER_KEY, PROTON_KEY, ELECTRON_KEY)
 _MAX_POTENTIAL_MV = 500
+_ROUNDING_KJ_MOL = 1e-9  # what is left where equal terms cancel
 _WRITTEN_BACK = ("dg_prime_kj_mol", "sd_kj_mol", "dg_min_kj_mol", "dg_max_kj_mol", "direction", "status", "run_id")
 
 
 class Compartment(NamedTuple):
     conditions: Conditions
-    potential_mv: float = 0.0
+    potential_mv: float  # zero unless it is given
+    potential_is_given: bool
 
 
 class _Term(NamedTuple):
@@ -45,21 +48,24 @@ class _Term(NamedTuple):
 class Annotation:
     reactions: pd.DataFrame
     metabolites: pd.DataFrame
-    _predictor: Predictor
-    _answers: list[Answer]
+    # Arrays, and not the predictor: its connection and caches are only safe during a call of the database.
+    _model: LinearModel
+    _design: Design  # of the reactions that have an estimate
+    _ids: pd.Index
+    _covariance: pd.DataFrame | None = field(default=None, init=False, repr=False)
 
-    @cached_property
+    @property
     def covariance(self) -> pd.DataFrame:
         """In (kJ/mol)², by reaction id, of the reactions that have an estimate."""
-        known = np.flatnonzero(self.reactions["dg_prime_kj_mol"].notna())
-        ids = pd.Index(self.reactions["reaction_id"].to_numpy()[known], name="reaction_id")
-        return pd.DataFrame(self._predictor.covariance([self._answers[at] for at in known]), index=ids, columns=ids)
+        if self._covariance is None:
+            self._covariance = pd.DataFrame(self._model.covariance(self._design), index=self._ids, columns=self._ids)
+        return self._covariance
 
     def write_to(self, model: "cobra.Model") -> None:
         """Put the values in the reactions' notes, under names that start with gibbsdb_."""
         for row in self.reactions.itertuples():
             reaction = model.reactions.get_by_id(row.reaction_id)
-            values = {f"gibbsdb_{name}": getattr(row, name) for name in _WRITTEN_BACK}
+            values = {f"{OWN_PREFIX}{name}": getattr(row, name) for name in _WRITTEN_BACK}
             kept = {key: note for key, note in reaction.notes.items() if key not in values}
             reaction.notes = kept | {key: str(value) for key, value in values.items() if not pd.isna(value)}
 
@@ -78,7 +84,7 @@ def compartments_of(
             raise GibbsdbError(f"a compartment takes ph, ionic_strength, pmg and potential_mv, not {min(strays)!r}")
         if not abs(potential) <= _MAX_POTENTIAL_MV:
             raise GibbsdbError(f"potential_mv must be within ±{_MAX_POTENTIAL_MV}, not {potential:g}")
-        compartments[name] = Compartment(defaults._replace(**own), potential)
+        compartments[name] = Compartment(defaults._replace(**own), potential, "potential_mv" in given.get(name, {}))
         check_conditions(compartments[name].conditions)
     return compartments
 
@@ -111,6 +117,7 @@ def annotate(
     energies = np.array([answer.estimate.dg_kj_mol for answer in answers], float)
     known = np.flatnonzero(~np.isnan(energies))
     energies[known] += _compartment_terms(connection, predictor, [terms[at] for at in known], compartments)
+    energies[np.abs(energies) < _ROUNDING_KJ_MOL] = 0
 
     reference = np.array([Conditions()])
     columns = predictor.columns([reaction.reaction for reaction in model.reactions], answers, reference, Extras())
@@ -123,9 +130,13 @@ def annotate(
 
     rt = GAS_CONSTANT * columns["temperature"]
     low, high = energies + rt * np.array([_log_quotient_range(own, log_bounds) for own in terms]).reshape(-1, 2).T
-    margin = 1.96 * columns["sd_kj_mol"]
+    for at in known:
+        if request := _potential_request(terms[at], compartments):
+            low[at] = high[at] = np.nan
+            columns["detail"][at] = "; ".join(filter(None, [request, columns["detail"][at]]))
+    margin = 1.96 * columns["sd_kj_mol"] + _ROUNDING_KJ_MOL
     direction = np.select([high + margin < 0, low - margin > 0], ["forward", "reverse"], "reversible").astype(object)
-    direction[np.isnan(energies) | ~np.isnan(electrons)] = None
+    direction[np.isnan(low) | ~np.isnan(electrons)] = None
     lower, upper = np.array([reaction.bounds for reaction in model.reactions], float).reshape(-1, 2).T
     rows = pd.DataFrame(
         {"reaction_id": [reaction.id for reaction in model.reactions]}
@@ -136,7 +147,47 @@ def annotate(
             "bounds_disagree": (direction == "forward") & (lower < 0) | (direction == "reverse") & (upper > 0),
         }
     )
-    return Annotation(rows, _match_rows(matches), predictor, answers)
+    design, _ = predictor.estimator.design([answers[at].reaction for at in known])
+    ids = pd.Index(rows["reaction_id"].to_numpy()[known], name="reaction_id")
+    return Annotation(rows, _match_rows(matches), predictor.estimator.model, design, ids)
+
+
+def _crosses_gradient(terms: list[_Term], compartments: dict[str, Compartment]) -> bool:
+    """Whether the reaction's compartments differ in their conditions or their potentials."""
+    places = [compartments[term.metabolite.compartment] for term in terms]
+    return len({(place.conditions, place.potential_mv) for place in places}) > 1
+
+
+def _potential_request(terms: list[_Term], compartments: dict[str, Compartment]) -> str | None:
+    """Returns what to ask of the user, if the reaction may move charge across a membrane of unknown potential.
+
+    A given potential is relative to the compartments that have none. Between two of those, nothing is known.
+    """
+    places = {term.metabolite.compartment for term in terms}
+    if len(places) == 1:
+        return None
+    gains = {name: _charge_gained(terms, name) for name in places if not compartments[name].potential_is_given}
+    charged = [name for name, gain in gains.items() if gain != 0]
+    has_reference = len(gains) < len(places)
+    if not charged or (len(charged) == 1 and has_reference):
+        return None
+    moves = "may move" if None in gains.values() else "moves"
+    sides = " and ".join(sorted(map(str, charged if len(charged) > 1 else places)))
+    return (
+        f"it {moves} charge between {sides}, so its direction needs the membrane potential: "
+        "give potential_mv for one of them (ΔG′° is for 0 mV)"
+    )
+
+
+def _charge_gained(terms: list[_Term], compartment: str) -> Coefficient | None:
+    """Returns None if the model does not say which species take part."""
+    gained: Coefficient = 0
+    for term in terms:
+        if term.metabolite.compartment == compartment:
+            if (charge := term.match.species_charge) is None:
+                return None
+            gained += term.coefficient * charge
+    return gained
 
 
 def _log_bounds(
@@ -171,7 +222,7 @@ def _net_reaction(terms: list[_Term], compartments: dict[str, Compartment]) -> R
         if isinstance(term.match.found, Refusal):
             raise Refusal(term.match.found.status, term.match.found.detail)
         resolved.append((term.match.found, term.coefficient))
-    if len({compartments[term.metabolite.compartment] for term in terms}) > 1:
+    if _crosses_gradient(terms, compartments):
         if vague := next((term for term in terms if term.match.protons is None or term.match.charge is None), None):
             raise Refusal("unsupported", f"it crosses a membrane, and {vague.metabolite.id} has no formula or charge")
         hydrogens = sum(term.coefficient * (term.match.protons or 0) for term in terms)
@@ -215,7 +266,7 @@ def _compartment_terms(
         by_place = defaultdict(list)
         for term in own:
             by_place[term.metabolite.compartment].append(term)
-        crossing = len({compartments[name] for name in by_place}) > 1
+        crossing = _crosses_gradient(own, compartments)
         for name, here in by_place.items():
             rows.append(row)
             places.append(compartments[name].conditions)

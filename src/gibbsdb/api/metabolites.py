@@ -24,6 +24,13 @@ class Match(NamedTuple):
     protons: int | None  # of the species that the model writes
     charge: int | None
 
+    @property
+    def species_charge(self) -> int | None:
+        """The model's charge, or else the one that the hydrogens of its formula imply; None if it has neither."""
+        if self.charge is None and self.protons is not None and isinstance(self.found, Reactant):
+            return self.found.charge + self.protons - self.found.protons
+        return self.charge
+
 
 def match_metabolites(
     resolver: Resolver, metabolites: Sequence["cobra.Metabolite"], structures: Mapping[str, str]

@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
 
 from gibbsdb.chem.tokens import NAMESPACES
-from gibbsdb.errors import GibbsdbError
+from gibbsdb.errors import GibbsdbError, quoted
+from gibbsdb.ingest import sbml_notes
 from gibbsdb.ingest.files import file_type, read_text
 from gibbsdb.ingest.tables import read_table
 
@@ -24,6 +26,8 @@ _ANNOTATION_NAMES = NAMESPACES | {
     "biocyc": "metacyc",
 }
 _ID_NAMESPACES = {"kegg": r"C\d{5}", "seed": r"cpd\d{5}", "metanetx": r"MNXM\d+", "bigg": r".+"}
+# COBRApy keeps only the notes of the form "key: value", so the document itself is kept for writing.
+_SBML_SOURCES: "WeakKeyDictionary[cobra.Model, str]" = WeakKeyDictionary()
 
 
 def model_format(path: Path) -> str:
@@ -38,20 +42,24 @@ def read_model(path: Path) -> "cobra.Model":
     reader = {"sbml": io.read_sbml_model, "json": io.from_json, "yaml": io.from_yaml}[model_format(path)]
     text = read_text(path)
     try:
-        return reader(text)
+        model = reader(text)
     except Exception as error:  # each format's parser has errors of its own
         raise GibbsdbError(f"{path} is not a readable model: {str(error.__cause__ or error)[:200]}") from error
+    if model_format(path) == "sbml":
+        sbml_notes.unescape_notes(model)
+        _SBML_SOURCES[model] = text
+    return model
 
 
 def model_text(model: "cobra.Model", path: Path) -> str:
-    import io as text_io
-
+    """Returns the model in the path's format. One that was read as SBML is that document with gibbsdb's notes added."""
     from cobra import io
 
-    if model_format(path) == "sbml":
-        io.write_sbml_model(model, text := text_io.StringIO())
-        return text.getvalue()
-    return str(io.to_json(model) if model_format(path) == "json" else io.to_yaml(model))
+    if model_format(path) != "sbml":
+        return str(io.to_json(model) if model_format(path) == "json" else io.to_yaml(model))
+    if model in _SBML_SOURCES:
+        return sbml_notes.with_own_notes(_SBML_SOURCES[model], model)
+    return sbml_notes.new_document(model)
 
 
 def base_id(metabolite: "cobra.Metabolite") -> str:
@@ -83,10 +91,15 @@ def read_structures(path: Path) -> dict[str, str]:
     table = read_table(path, "smiles", "inchi", "compound")
     id_column = "metabolite_id" if "metabolite_id" in table else "id"
     table.require(id_column)
-    structures = {}
+    structures: dict[str, str] = {}
     for row in table.rows:
         table.check_width(row)
         smiles = table.cell(row, "smiles")
         if token := (smiles and f"smiles:{smiles}") or table.cell(row, "inchi") or table.cell(row, "compound"):
-            structures[table.cell(row, id_column)] = token
+            name = table.cell(row, id_column)
+            if structures.setdefault(name, token) != token:
+                raise GibbsdbError(
+                    f"{path}, {row.place}: {quoted(name)} is given twice, "
+                    f"as {quoted(structures[name])} and as {quoted(token)}"
+                )
     return structures
