@@ -1,9 +1,12 @@
 """Per-molecule work on all cores, with progress."""
 
 import logging
+import os
+import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from functools import partial
 from typing import Any, TypeVar
@@ -13,6 +16,16 @@ Result = TypeVar("Result")
 
 log = logging.getLogger(__name__)
 _chosen_pool: ContextVar[Executor | None] = ContextVar("pool", default=None)
+_is_forked = False
+_PARENT_CHECK_S = 0.2
+
+
+def _note_fork() -> None:
+    global _is_forked
+    _is_forked = True
+
+
+os.register_at_fork(after_in_child=_note_fork)
 
 
 @contextmanager
@@ -26,14 +39,38 @@ def using(pool: Executor) -> Iterator[None]:
 
 
 def worker_pool() -> Executor:
+    from concurrent.futures import ThreadPoolExecutor
+    from multiprocessing import current_process
+
     if chosen := _chosen_pool.get():
         return chosen
+    # A forked child cannot use its parent's workers, and a worker of multiprocessing.Pool may not start any.
+    if _is_forked or current_process().daemon:
+        return ThreadPoolExecutor(max_workers=1)
     # loky, unlike multiprocessing, needs no `if __name__ == "__main__"` in the caller's script.
     from joblib import cpu_count
     from joblib.externals.loky import get_reusable_executor
 
     one_thread = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-    return get_reusable_executor(max_workers=cpu_count(), timeout=60, env=one_thread)
+    return get_reusable_executor(
+        max_workers=cpu_count(), timeout=60, env=one_thread, initializer=_watch_parent, initargs=(os.getpid(),)
+    )
+
+
+def _watch_parent(parent_id: int) -> None:
+    threading.Thread(target=_end_with_parent, args=(parent_id,), daemon=True).start()
+
+
+def _end_with_parent(parent_id: int) -> None:
+    """A killed parent cannot stop its workers, so each stops itself, and any program that it is running."""
+    import psutil
+
+    while os.getppid() == parent_id:
+        time.sleep(_PARENT_CHECK_S)
+    for program in psutil.Process().children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            program.kill()
+    os._exit(1)
 
 
 def progress_bar(total: int, label: str) -> Any:

@@ -6,12 +6,13 @@ import math
 import os
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from decimal import Decimal
 from enum import StrEnum
 from pathlib import Path
 from typing import Any, Protocol, TextIO, runtime_checkable
 
+from gibbsdb.aftermath import if_killed
 from gibbsdb.errors import GibbsdbError
 
 _FORMULA_START = ("=", "+", "-", "@", "\t", "\r")
@@ -49,17 +50,25 @@ def opened(output: Path | None) -> Iterator[TextIO]:
         yield sys.stdout
         return
     special = output.exists() and not output.is_file()  # such as /dev/stdout, which must not be replaced
-    target = output if special else output.resolve()
-    draft = target if special else target.with_name(f".{target.name}.{os.getpid()}.part")
     try:
-        with draft.open("w", encoding="utf-8", newline="") as file:
+        with (
+            nullcontext(output) if special else _draft_of(output.resolve()) as path,
+            path.open("w", encoding="utf-8", newline="") as file,
+        ):
             yield file
-        if not special:
-            draft.replace(target)
     except OSError as error:
         raise GibbsdbError(f"cannot write {output}: {error.strerror}") from error
-    finally:
-        if not special:
+
+
+@contextmanager
+def _draft_of(target: Path) -> Iterator[Path]:
+    """Yields a path that becomes the target if the block ends well, and is otherwise removed."""
+    draft = target.with_name(f".{target.name}.{os.getpid()}.part")
+    with if_killed("rm", "-f", draft):
+        try:
+            yield draft
+            draft.replace(target)
+        finally:
             draft.unlink(missing_ok=True)
 
 
