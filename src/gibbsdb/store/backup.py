@@ -1,20 +1,33 @@
 """Backups in pg_dump's custom format, which restore onto either supported server."""
 
 import os
-import shutil
 import subprocess
 import tempfile
-from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
 
+import psycopg
 from psycopg.conninfo import make_conninfo
+from sqlalchemy.exc import DBAPIError
 
+from gibbsdb.aftermath import if_killed
 from gibbsdb.errors import GibbsdbError
 from gibbsdb.store import server
-from gibbsdb.store.connection import connect, external_url, open_connection, scalar, settings_of
-from gibbsdb.store.migrate import migrate, require_cartridge
+from gibbsdb.store.connection import (
+    REVISIONS,
+    Connection,
+    connect,
+    external_url,
+    open_connection,
+    revision,
+    scalar,
+    settings_of,
+)
+from gibbsdb.store.migrate import require_cartridge, upgrading
+from gibbsdb.store.replacing import replacing_schema
+from gibbsdb.store.scripts import run_script
 
+_FAILED = "the restore failed, and the database is as it was"
 _HAS_TABLES = "SELECT true FROM pg_tables WHERE schemaname NOT IN ('pg_catalog', 'information_schema') LIMIT 1"
 
 
@@ -37,39 +50,66 @@ def back_up(file: IO[bytes]) -> None:
         if not scalar(connection, _HAS_TABLES):
             raise GibbsdbError("there is nothing to back up; run: gibbsdb build")
     with tempfile.TemporaryFile() as errors:
-        if _start("pg_dump", "--format=custom", "--compress=1", stdout=file, stderr=errors).wait():
+        dump = _start("pg_dump", "--format=custom", "--compress=1", stdout=file, stderr=errors)
+        try:
+            with if_killed("kill", str(dump.pid)):
+                failed = dump.wait()
+        finally:
+            dump.terminate()
+        if failed:
             raise GibbsdbError(f"the backup failed: {_first_line(errors)}")
 
 
 def restore(path: Path, *, replace: bool) -> None:
-    """All of the backup or none of it. One from an older gibbsdb is then migrated."""
+    """All of the backup or none of it. One from an older gibbsdb is migrated in the same transaction."""
     path = path.resolve(strict=True)
-    with tempfile.TemporaryFile() as errors:
-        listing = _start("pg_restore", "--list", path, connected=False, stdout=subprocess.PIPE, stderr=errors)
-        if b" prediction_records " not in listing.communicate()[0]:
-            raise GibbsdbError(f"{path} is not a backup of gibbsdb. {_first_line(errors)}".strip())
-        with open_connection(create=True) as connection:
-            require_cartridge(connection)
-            if scalar(connection, _HAS_TABLES) and not replace:
+    entries = _list_entries(path)
+    with open_connection(create=True) as connection:
+        require_cartridge(connection)
+    try:
+        with upgrading() as connection:
+            if not scalar(connection, _HAS_TABLES):
+                _load(connection, path, entries)
+            elif replace:
+                with replacing_schema(connection):
+                    _load(connection, path, entries)
+            else:
                 raise GibbsdbError("the database is not empty; to lose what it holds, add --replace")
-        # The script ends with its own COMMIT, so one that is cut short changes nothing.
-        options = ["--single-transaction", "--clean", "--if-exists", "--no-owner", "--no-privileges", "--file=-"]
-        script = _start("pg_restore", *options, path, connected=False, stdout=subprocess.PIPE, stderr=errors)
-        options = ["--no-psqlrc", "--quiet", "--set=ON_ERROR_STOP=1", "--command=SET client_min_messages = error"]
-        psql = _start("psql", *options, "--file=-", stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, stderr=errors)
-        with suppress(BrokenPipeError), script, psql:
-            assert script.stdout and psql.stdin
-            _copy_script(script.stdout, psql.stdin)
-        if psql.wait() or script.wait():
-            raise GibbsdbError(f"the restore failed, and the database is as it was: {_first_line(errors)}")
-    migrate()
+    except (psycopg.Error, DBAPIError) as error:
+        raise GibbsdbError(f"{_FAILED}: {str(error).splitlines()[0]}") from error
     with connect() as connection:
         connection.execute("VACUUM ANALYZE")
 
 
-def _copy_script(script: IO[bytes], target: IO[bytes]) -> None:
-    for line in script:
-        if line.startswith(b"SET transaction_timeout"):  # PostgreSQL 15 does not have it
-            break
-        target.write(line)
-    shutil.copyfileobj(script, target)
+def _list_entries(path: Path) -> list[bytes]:
+    """Returns the lines of the backup's table of contents."""
+    with tempfile.TemporaryFile() as errors:
+        listing = _start("pg_restore", "--list", path, connected=False, stdout=subprocess.PIPE, stderr=errors)
+        contents = listing.communicate()[0]
+        if b" prediction_records " not in contents:
+            raise GibbsdbError(f"{path} is not a backup of gibbsdb. {_first_line(errors)}".strip())
+    return contents.splitlines(keepends=True)
+
+
+def _without_what_is_installed(connection: Connection, entries: list[bytes]) -> list[bytes]:
+    """The schema public and the extensions stay as they are, since they may belong to a superuser."""
+    extensions = [name for (name,) in connection.execute("SELECT extname FROM pg_extension")]
+    installed = {("SCHEMA", "public"), *(("EXTENSION", name) for name in extensions)}
+    titles = [title for kind, name in installed for title in (f" {kind} - {name} ", f" COMMENT - {kind} {name} ")]
+    return [entry for entry in entries if not any(title.encode() in entry for title in titles)]
+
+
+def _load(connection: Connection, path: Path, entries: list[bytes]) -> None:
+    with tempfile.TemporaryFile() as wanted, tempfile.TemporaryFile() as errors:
+        wanted.writelines(_without_what_is_installed(connection, entries))
+        wanted.seek(0)
+        options = ["--single-transaction", "--clean", "--if-exists", "--no-owner", "--no-privileges"]
+        options += ["--use-list=/dev/stdin", "--file=-"]
+        streams = {"stdin": wanted, "stdout": subprocess.PIPE, "stderr": errors}
+        with _start("pg_restore", *options, path, connected=False, **streams) as script:
+            assert script.stdout
+            is_whole = run_script(connection, script.stdout)
+        if script.returncode or not is_whole:
+            raise GibbsdbError(f"{_FAILED}: {_first_line(errors)}")
+    if (found := revision(connection)) not in REVISIONS:
+        raise GibbsdbError(f"{path} is at revision {found}, which this gibbsdb does not know; upgrade gibbsdb")

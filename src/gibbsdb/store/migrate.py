@@ -1,6 +1,8 @@
 """Brings a database to this version's schema."""
 
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, cast
 
 import psycopg
@@ -44,15 +46,28 @@ def migrate(url: str | None = None) -> None:
         if found and found not in connections.REVISIONS:
             raise connections.revision_error(found)
         require_cartridge(connection)
+    log.info("Upgrading the schema" if found else "Creating the schema")
+    with upgrading(url):
+        pass
+
+
+@contextmanager
+def upgrading(url: str | None = None) -> Iterator[connections.Connection]:
+    """One transaction with the write lock: first the block's work, then the upgrade of the schema that it leaves."""
     from alembic import command
 
-    log.info("Upgrading the schema" if found else "Creating the schema")
     engine = connections.create_engine(url)
-    with engine.begin() as transaction:
-        driver = cast(connections.Connection, transaction.connection.driver_connection)
-        connections.lock_for_writing(driver)
-        command.upgrade(alembic_config(connection=transaction), "head")
-        correct_parent_forms(driver)
-    engine.dispose()
-    with connections.connect(url) as connection:
-        index_groups(connection)
+    try:
+        with engine.begin() as transaction:
+            connection = cast(connections.Connection, transaction.connection.driver_connection)
+            connections.lock_for_writing(connection)
+            yield connection
+            found = connections.revision(connection)
+            if found and found not in connections.REVISIONS:
+                raise connections.revision_error(found)
+            if found != connections.REVISIONS[-1]:
+                command.upgrade(alembic_config(connection=transaction), "head")
+                correct_parent_forms(connection)
+                index_groups(connection)
+    finally:
+        engine.dispose()
