@@ -2,6 +2,8 @@
 
 import math
 import subprocess
+import tempfile
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -140,11 +142,22 @@ def test_noors_training_set_and_its_scores(db):
         "COMMIT; DELETE FROM rejections",
         "CREATE TABLE mine (x int)",
         "WITH gone AS (DELETE FROM rejections RETURNING 1) SELECT * FROM gone",
-        "COPY (SELECT 1) TO '/dev/null'",
+        "DO $$ BEGIN RESET transaction_read_only; DELETE FROM rejections; END $$",
+        "COPY (SELECT 1) TO '{file}'",
+        "COPY (SELECT 1) TO PROGRAM 'touch {file}'",
+        "DO $$ BEGIN RESET ROLE; COPY (SELECT 1) TO '{file}'; END $$",
+        "DO $$ BEGIN RESET ROLE; COPY (SELECT 1) TO PROGRAM 'touch {file}'; END $$",
+        "DO $$ BEGIN RESET ROLE; PERFORM lo_export(4242, '{file}'); END $$",
+        "DO $$ BEGIN PERFORM set_config('role', 'gibbsdb', true); COPY (SELECT 1) TO '{file}'; END $$",
+        "DO $$ BEGIN SET SESSION AUTHORIZATION gibbsdb; SET ROLE NONE; COPY (SELECT 1) TO '{file}'; END $$",
     ],
 )
-def test_sql_cannot_write(scratch, statement):
+def test_sql_cannot_write(scratch, connection, statement):
+    connection.execute("SELECT lo_create(4242)")
     before = one(scratch, "SELECT count(*) FROM rejections")
-    with pytest.raises(GibbsdbError):
-        scratch.sql(statement)
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder).chmod(0o777)  # so that only the login's rights are in the way
+        with pytest.raises(GibbsdbError):
+            scratch.sql(statement.format(file=Path(folder, "written")))
+        assert not list(Path(folder).iterdir())
     assert one(scratch, "SELECT count(*) FROM rejections") == before

@@ -13,6 +13,7 @@ from test_predict import *  # noqa: F403
 from test_promotion import test_diff_rollback_and_retirement  # noqa: F401
 from test_runs import test_a_sealed_run_cannot_change  # noqa: F401
 from test_search import *  # noqa: F403
+from test_shared_server import *  # noqa: F403
 from test_user_files import *  # noqa: F403
 
 import gibbsdb
@@ -91,6 +92,26 @@ def test_a_writer_can_train_and_cannot_unseal(scratch, cli, monkeypatch, write, 
         for statement in ("ALTER TABLE runs DISABLE TRIGGER sealed", "DELETE FROM prediction_records"):
             with pytest.raises(psycopg.Error, match=r"owner|sealed"):
                 connection.execute(statement)
+
+
+def test_sql_is_refused_where_its_read_only_login_is_not_let_in(postgres, scratch, connection):
+    rules = Path(postgres.socket, "data/pg_hba.conf")
+    usual = rules.read_text()
+
+    def apply(text):
+        loaded = connection.execute("SELECT pg_conf_load_time()").fetchone()
+        rules.write_text(text)
+        connection.execute("SELECT pg_reload_conf()")
+        while connection.execute("SELECT pg_conf_load_time()").fetchone() == loaded:
+            pass
+
+    apply("local all gibbsdb trust\n")
+    try:
+        with pytest.raises(gibbsdb.GibbsdbError, match=r"pg_hba\.conf.*gibbsdb role"):
+            scratch.sql("SELECT 1")
+    finally:
+        apply(usual)
+    assert len(scratch.sql("SELECT 1")) == 1
 
 
 def test_a_server_without_the_cartridge(postgres, cli, monkeypatch):

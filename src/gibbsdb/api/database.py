@@ -1,9 +1,8 @@
 """What `gibbsdb.connect()` returns."""
 
-import threading
+import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -18,6 +17,7 @@ from gibbsdb.chem.conditions import REFERENCE, Conditions, check_conditions
 from gibbsdb.chem.equations import ELEMENTS
 from gibbsdb.collector import collector_paused
 from gibbsdb.errors import GibbsdbError, Refusal
+from gibbsdb.forks import ForkSafeLock
 from gibbsdb.models.registry import DEFAULT_MODEL
 from gibbsdb.store.connection import create_engine
 
@@ -49,23 +49,29 @@ def _checked(*values: float) -> Conditions:
 class Database:
     """Queries that return DataFrames. None of them writes. Energies are in kJ/mol.
 
-    `model` selects the promoted run of that model, and `run` a particular run.
+    `model` selects the promoted run of that model, and `run` a particular run. Threads may share one, and take turns.
+    A forked child may go on using it, and gets connections of its own.
     """
 
     def __init__(self, url: str | None = None) -> None:
         self._url = url
         self._session = Session(url)
-        self._lock = threading.RLock()
+        self._lock = ForkSafeLock()
+        self._engine: Engine | None = None
 
-    @cached_property
+    @property
     def engine(self) -> "Engine":
         """For `pandas.read_sql`."""
-        return create_engine(self._url)
+        if self._engine is None:
+            with self._lock:
+                self._engine = self._engine or create_engine(self._url)
+        return self._engine
 
     def close(self) -> None:
-        self._session.connection.close()
-        if "engine" in self.__dict__:
-            self.engine.dispose()
+        with self._lock:
+            self._session.close()
+            if self._engine:
+                self._engine.dispose()
 
     def __enter__(self) -> Self:
         return self
@@ -76,7 +82,9 @@ class Database:
     @contextmanager
     def _predictor(self, model: str | None, run: int | None) -> Iterator[Predictor]:
         with self._lock, collector_paused():
+            started = time.monotonic()
             yield self._session.predictor(model, run)
+            self._session.refuse_if_replaced(since=started)
 
     def predict(
         self,
@@ -266,7 +274,7 @@ class Database:
             return diff(self._session.connection, before, after, min_change)
 
     def sql(self, query: str) -> pd.DataFrame:
-        """The rows of one statement, run in a read-only transaction."""
+        """The rows of one statement, run in a read-only transaction by a login with no file rights."""
         with self._lock:
             self._session.refresh()
-            return queries.read_only(self._session.connection, query)
+            return queries.cursor_frame(self._session.statements.run(query))

@@ -19,10 +19,10 @@ def read_frame(connection: Connection, query: str | sql.Composed, parameters: An
         cursor = connection.execute(query, parameters, prepare=False)
     except psycopg.DataError as error:
         raise GibbsdbError(error.diag.message_primary or str(error)) from error
-    return _frame(cursor)
+    return cursor_frame(cursor)
 
 
-def _frame(cursor: psycopg.Cursor[Any]) -> pd.DataFrame:
+def cursor_frame(cursor: psycopg.Cursor[Any]) -> pd.DataFrame:
     described = cursor.description or []
     rows = cursor.fetchall() if described else []
     frame = pd.DataFrame(rows, columns=range(len(described)), dtype=object)
@@ -32,20 +32,6 @@ def _frame(cursor: psycopg.Cursor[Any]) -> pd.DataFrame:
         elif column.type_display in ("int2", "int4", "int8"):
             frame[at] = frame[at].astype("Int64" if frame[at].isna().any() else "int64")
     return frame.infer_objects().set_axis([column.name for column in described], axis=1)
-
-
-def read_only(connection: Connection, query: str) -> pd.DataFrame:
-    """A prepared statement is a single one, so the query cannot end the transaction and start another."""
-    try:
-        with connection.transaction(force_rollback=True):
-            connection.execute("SET TRANSACTION READ ONLY")
-            # A superuser could still write files from a read-only transaction.
-            connection.execute(
-                "SELECT set_config('role', 'pg_read_all_data', true) WHERE current_setting('is_superuser')::bool"
-            )
-            return _frame(connection.execute(query, prepare=True))
-    except psycopg.Error as error:
-        raise GibbsdbError(error.diag.message_primary or str(error)) from error
 
 
 def _sparse_frame(entries: Sequence[tuple[Any, int, float]], columns: Sequence[Any], row_name: str) -> pd.DataFrame:

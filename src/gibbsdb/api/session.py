@@ -1,38 +1,57 @@
 """A connection, and the predictors that are still valid on it."""
 
-from contextlib import suppress
+import time
 
 import psycopg
 
 from gibbsdb.api.predictor import Predictor
 from gibbsdb.errors import GibbsdbError
 from gibbsdb.models.registry import DEFAULT_MODEL, model_spec
-from gibbsdb.store.connection import connect
+from gibbsdb.store.connection import REVISIONS, connect, external_url
 from gibbsdb.store.runs import read_live_run
+from gibbsdb.store.state import State, read_state
+from gibbsdb.store.statements import StatementRunner
 
 _MAX_PREDICTORS = 4
-_STATE = """SELECT (SELECT count(*) + count(withdrawn_at) FROM sources) + (SELECT count(*) FROM retirements),
-                   (SELECT run_id FROM promotions WHERE model = %s ORDER BY promotion_id DESC LIMIT 1)"""
+_QUICKER_THAN_ANY_RESTORE_S = 0.1
 
 
 class Session:
     def __init__(self, url: str | None = None) -> None:
-        self._url = url
-        self.connection = connect(url)
-        self._catalogue_state = None
+        self._url = external_url(url)
+        self._open()
+
+    def _open(self) -> None:
+        self.connection = connect(self._url)
+        self.statements = StatementRunner(self.connection)
         self._predictors: dict[int, Predictor] = {}
+        self._state: State | None = None
+
+    def close(self) -> None:
+        self.statements.close()
+        self.connection.close()
+
+    def _state_if_still_valid(self, model: str) -> State | None:
+        """None after a fork, a lost connection, a restore or a migration."""
+        if self.connection.closed:
+            return None
+        try:
+            state = read_state(self.connection, model)
+        except (psycopg.OperationalError, psycopg.ProgrammingError):
+            return None
+        return state if self._state is None or state.has_tables_of(self._state) else None
 
     def refresh(self, model: str = DEFAULT_MODEL) -> int | None:
-        """Catch up with restarts and ingests, in one query. Returns the model's promoted run."""
-        row = None
-        with suppress(psycopg.OperationalError):
-            row = self.connection.execute(_STATE, [model], prepare=True).fetchone()
-        if row is None:
-            self.connection, self._catalogue_state = connect(self._url), None
-            (row,) = self.connection.execute(_STATE, [model]).fetchall()
-        if row[0] != self._catalogue_state:
-            self._catalogue_state, self._predictors = row[0], {}
-        return row[1]
+        """Catch up with whatever has happened to the database, in one query. Returns the model's promoted run."""
+        state = self._state_if_still_valid(model)
+        if state is None or state.revision != REVISIONS[-1]:
+            self.close()
+            self._open()
+            state = read_state(self.connection, model)
+        if self._state and state.catalogue_changes != self._state.catalogue_changes:
+            self._predictors = {}
+        self._state = state
+        return state.promoted_run
 
     def run_id(self, model: str | None, run: int | None) -> int:
         name = model or DEFAULT_MODEL
@@ -54,3 +73,10 @@ class Session:
                 del self._predictors[next(iter(self._predictors))]
             self._predictors[run_id] = Predictor(self.connection, read_live_run(self.connection, run_id))
         return self._predictors[run_id]
+
+    def refuse_if_replaced(self, since: float) -> None:
+        """Work that began at this monotonic time and spanned a restore has mixed two databases."""
+        if time.monotonic() - since < _QUICKER_THAN_ANY_RESTORE_S or self._state is None:
+            return
+        if not read_state(self.connection, DEFAULT_MODEL).has_tables_of(self._state):
+            raise GibbsdbError("the database was restored or migrated during this call; ask again")

@@ -15,6 +15,7 @@ import numpy as np
 from scipy import sparse
 
 from gibbsdb.chem.features import BLOCK_SHIFT, Features
+from gibbsdb.forks import ForkSafeLock
 
 _ROWS_PER_PASS, _FEATURES_PER_PASS = 500, 400  # so that the arrays stay in the processor's cache
 _FEW_ROWS, _DENSE_SHARE = 100, 0.04
@@ -114,7 +115,8 @@ class LinearModel:
 
     def _explained(self, matrix: sparse.csr_array, at: np.ndarray, prior: np.ndarray) -> np.ndarray:
         """WXΛx for each row x: [rows, n]."""
-        slots, table = self._whitened.slots(at), self._whitened.table
+        whitened = self._whitened
+        slots, table = whitened.slots(at), whitened.table
         dense = np.zeros(len(at), bool)
         if matrix.shape[0] > _FEW_ROWS:  # BLAS is so much faster that it pays for a feature which few rows change
             dense = (np.bincount(matrix.indices, minlength=len(at)) > _DENSE_SHARE * matrix.shape[0]) & (slots > 0)
@@ -177,16 +179,18 @@ class _WhitenedFeatures:
         self._design, self._whitener = design, np.ascontiguousarray(whitener.T)
         self._slots = np.append(np.where(np.diff(design.indptr), -1, 0), 0)  # the last is for position -1
         self._filled = 1
+        self._filling = ForkSafeLock()
         self.table = np.zeros((1 + np.count_nonzero(self._slots), len(whitener)))
 
     def slots(self, at: np.ndarray) -> np.ndarray:
-        missing = at[self._slots[at] < 0]
-        for start in range(0, len(missing), _FEATURES_PER_PASS):
-            new = missing[start : start + _FEATURES_PER_PASS]
-            self.table[self._filled : self._filled + len(new)] = self._design[new] @ self._whitener
-            self._slots[new] = self._filled + np.arange(len(new))
-            self._filled += len(new)
-        return self._slots[at]
+        with self._filling:
+            missing = at[self._slots[at] < 0]
+            for start in range(0, len(missing), _FEATURES_PER_PASS):
+                new = missing[start : start + _FEATURES_PER_PASS]
+                self.table[self._filled : self._filled + len(new)] = self._design[new] @ self._whitener
+                self._slots[new] = self._filled + np.arange(len(new))
+                self._filled += len(new)
+            return self._slots[at]
 
 
 def whitener_of(design: sparse.csr_array, prior: np.ndarray, noise: np.ndarray) -> np.ndarray:

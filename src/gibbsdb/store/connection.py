@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote, urlencode
+from weakref import WeakSet
 
 import psycopg
 from psycopg import sql
@@ -26,6 +27,8 @@ REVISIONS = sorted(path.name.split("_")[0] for path in (MIGRATIONS / "versions")
 _WRITE_LOCK = 0x67696262  # an arbitrary key for pg_advisory_xact_lock
 _NOT_BUILT = "there is no database yet; run: gibbsdb build"
 _RECOVERY_WAIT_S = 30
+_connections: WeakSet[Connection] = WeakSet()
+_engines: "WeakSet[Engine]" = WeakSet()
 
 
 def external_url(url: str | None = None) -> str | None:
@@ -77,7 +80,23 @@ def open_connection(url: str | None = None, *, create: bool = False) -> Connecti
 
 
 def _connect(conninfo: str) -> Connection:
-    return psycopg.connect(conninfo, autocommit=True, client_encoding="UTF8")
+    connection = psycopg.connect(conninfo, autocommit=True, client_encoding="UTF8")
+    _connections.add(connection)
+    return connection
+
+
+def _drop_inherited_connections() -> None:
+    """A forked child shares its parent's sockets, and must send nothing on them: not even the goodbye of a close."""
+    for connection in [one for one in _connections if not one.closed]:
+        nowhere = os.open(os.devnull, os.O_RDWR)
+        os.dup2(nowhere, connection.fileno(), inheritable=False)
+        os.close(nowhere)
+        connection.close()
+    for engine in _engines:
+        engine.dispose(close=False)
+
+
+os.register_at_fork(after_in_child=_drop_inherited_connections)
 
 
 def _create_database() -> None:
@@ -123,7 +142,9 @@ def create_engine(url: str | None = None) -> "Engine":
         connection.autocommit = False
         return connection
 
-    return sqlalchemy.create_engine("postgresql+psycopg://", creator=creator, pool_pre_ping=True)
+    engine = sqlalchemy.create_engine("postgresql+psycopg://", creator=creator, pool_pre_ping=True)
+    _engines.add(engine)
+    return engine
 
 
 def lock_for_writing(connection: Connection) -> None:
