@@ -10,3 +10,5 @@ RUN pip install --no-cache-dir --constraint /source/constraints.txt /source \
     && install --directory --owner gibbsdb /data
 USER gibbsdb
 ENV GIBBSDB_HOME=/data DO_NOT_TRACK=1 PREFECT_SERVER_ANALYTICS_ENABLED=false
+# Prefect's server copies its pages there. Its default is inside the package, which belongs to root.
+ENV PREFECT_SERVER_UI_STATIC_DIRECTORY=/home/gibbsdb/prefect-ui

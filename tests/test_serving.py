@@ -5,7 +5,9 @@ import signal
 import socket
 import subprocess
 import time
+from contextlib import suppress
 
+import psutil
 import requests
 import yaml
 from conftest import GIBBSDB, ROOT, measurements, one
@@ -15,6 +17,7 @@ from gibbsdb.chem.features import substructure_features
 from gibbsdb.chem.mopac import Settings
 from gibbsdb.parallel import map_in_workers
 from gibbsdb.store import server
+from gibbsdb.store.connection import writing
 from gibbsdb.store.quantum import run_mopac
 
 COMPOUNDS = "glucose sucrose citrate malate succinate fumarate tryptophan tyrosine adenosine G6P F6P lactate".split()  # noqa: SIM905
@@ -53,6 +56,68 @@ def test_a_schedule_picks_up_a_file_retrains_and_promotes(scratch, write, tmp_pa
     assert len(scratch.sql("SELECT * FROM runs WHERE model = 'gp'")) == 2
     with socket.socket() as probe:
         assert probe.connect_ex(("127.0.0.1", port))
+
+
+def test_a_flow_runs_again_after_prefects_server_died_during_it(scratch, connection, write, tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    write("inbox/reactions/new.csv", "reaction\nG6P = F6P")
+    home = tmp_path / "home"
+    schedules = [word for job in ("ingest", "retrain", "predict", "qc") for word in (f"--{job}-cron", "off")]
+    command = [GIBBSDB, "serve", "--inbox", tmp_path / "inbox", "--port", str(port), *schedules]
+    environment = {key: value for key, value in os.environ.items() if key != "PREFECT_HOME"}
+    environment |= {"GIBBSDB_HOME": str(home), "PREFECT_RUNNER_POLL_FREQUENCY": "1"}
+
+    def api(method, path, **body):
+        with suppress(requests.ConnectionError, FileNotFoundError):
+            secret = tuple((home / "prefect/auth").read_text().split(":"))
+            reply = requests.request(method, f"http://127.0.0.1:{port}/api/{path}", json=body, auth=secret, timeout=60)
+            return reply.json() if reply.ok and reply.content else None
+
+    def deployed(**fields):
+        found = api("GET", "deployments/name/gibbsdb-ingest/ingest")
+        return found if found and fields.items() <= found.items() else None
+
+    def start_run():
+        return api("POST", f"deployments/{deployment}/create_flow_run", state={"type": "SCHEDULED"})["id"]
+
+    def outcome(run):
+        state = api("GET", f"flow_runs/{run}")["state_type"]
+        return None if state in ("SCHEDULED", "PENDING", "RUNNING") else state
+
+    def kill_everything():
+        for process in [psutil.Process(serving.pid), *psutil.Process(serving.pid).children(recursive=True)]:
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+        serving.wait()
+
+    serving = subprocess.Popen(command, env=environment)
+    try:
+        deployment = wait_for(deployed, serving)["id"]
+        with writing(connection):  # which keeps the first run at work
+            start_run()
+            wait_for(lambda: one(scratch, "SELECT count(*) FROM pg_locks WHERE NOT granted"), serving)
+            overlapping = start_run()
+            assert wait_for(lambda: outcome(overlapping), serving) == "CANCELLED"
+            # Also leave a slot stuck, as a deployment with one of Prefect's own limits would.
+            api("PATCH", f"deployments/{deployment}", concurrency_limit=1, description="before the kill")
+            api("PATCH", f"v2/concurrency_limits/deployment:{deployment}", active_slots=1)
+            assert deployed()["global_concurrency_limit"]["active_slots"] == 1
+            kill_everything()
+            serving = subprocess.Popen(command, env=environment)
+        wait_for(lambda: deployed() and not deployed(description="before the kill"), serving)
+        later = start_run()
+        assert wait_for(lambda: outcome(later), serving) == "COMPLETED"
+        assert one(scratch, "SELECT count(*) FROM sources WHERE name = 'reactions'") == 1
+
+        # The pages are served from the home, where the user can write, and not from inside Prefect's package.
+        assert requests.get(f"http://127.0.0.1:{port}/", timeout=60).ok and list(home.rglob("index.html"))
+    finally:
+        kill_everything()
+
+
+def test_the_image_keeps_prefects_pages_where_its_user_can_write():
+    assert "PREFECT_SERVER_UI_STATIC_DIRECTORY=/home/gibbsdb/" in (ROOT / "docker/gibbsdb.Dockerfile").read_text()
 
 
 def test_dask_gives_the_same_results_and_survives_a_killed_worker(scratch, cli):

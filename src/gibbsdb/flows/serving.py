@@ -15,6 +15,7 @@ from typing import Any
 
 import requests
 
+from gibbsdb.aftermath import if_killed
 from gibbsdb.errors import GibbsdbError
 from gibbsdb.store import server
 from gibbsdb.store.connection import connect
@@ -35,6 +36,8 @@ def _local_settings(port: int) -> dict[str, str]:
     return secret | {
         "PREFECT_API_URL": f"http://{_LOOPBACK}:{port}/api",
         "PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT": "false",
+        # The server copies its pages there. The default is inside the package, where a user may have no right to write.
+        "PREFECT_SERVER_UI_STATIC_DIRECTORY": str(server.folder("prefect") / "ui"),
     }
 
 
@@ -48,11 +51,12 @@ def _local_server(port: int) -> Iterator[None]:
     with log_path.open("w") as output:
         process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=output, stderr=output, process_group=0)
     try:
-        while not _is_healthy(os.environ["PREFECT_API_URL"]):
-            if process.poll() is not None:
-                raise GibbsdbError(f"the Prefect server did not start; see {log_path}")
-            time.sleep(0.5)
-        yield
+        with if_killed("kill", str(process.pid)):
+            while not _is_healthy(os.environ["PREFECT_API_URL"]):
+                if process.poll() is not None:
+                    raise GibbsdbError(f"the Prefect server did not start; see {log_path}")
+                time.sleep(0.5)
+            yield
     finally:
         process.terminate()
         process.wait()
@@ -66,10 +70,9 @@ def _is_healthy(api_url: str) -> bool:
 
 
 def _deployments(inbox: Path, crons: Mapping[str, str], qc_batch: int, dask: str | None) -> list[Any]:
-    from prefect.client.schemas.objects import ConcurrencyLimitConfig, ConcurrencyLimitStrategy
     from prefect.types.entrypoint import EntrypointType
 
-    from gibbsdb.flows import scheduled
+    from gibbsdb.flows import served
 
     parameters: dict[str, dict[str, Any]] = {
         "ingest": {"inbox": str(inbox)},
@@ -80,15 +83,12 @@ def _deployments(inbox: Path, crons: Mapping[str, str], qc_batch: int, dask: str
     deployments = []
     for job, cron in crons.items():
         try:
-            deployment = getattr(scheduled, job).to_deployment(
+            deployment = getattr(served, job).to_deployment(
                 job,
                 cron=None if cron == OFF else cron,
                 parameters=parameters[job],
                 entrypoint_type=EntrypointType.MODULE_PATH,
-                # A run that is due while the last still works is skipped, and not queued.
-                concurrency_limit=ConcurrencyLimitConfig(
-                    limit=1, collision_strategy=ConcurrencyLimitStrategy.CANCEL_NEW
-                ),
+                concurrency_limit=None,  # removes any that the deployment has, with its stuck slots
             )
         except ValueError:
             raise GibbsdbError(f"the {job} schedule {cron!r} is not a cron expression such as '0 * * * *'") from None
