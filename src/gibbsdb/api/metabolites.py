@@ -50,7 +50,10 @@ def match_metabolites(
         elements = dict(one.elements or {})
         protons, charge = (int(elements.pop("H", 0)) if one.formula else None), one.charge if has_charges else None
         neutral = None if protons is None or charge is None else protons - charge
-        candidates = {token: meanings[token] for token in tokens[one.id]}
+        # An id that only a later release knows may not unsettle a match that the run could make without it.
+        own = [token for token in tokens[one.id] if token not in resolver.newer]
+        settled = any(isinstance(meanings[token], Reactant) for token in own)
+        candidates = {token: meanings[token] for token in (own if settled else tokens[one.id])}
         matches[one.id] = Match(*_choose(one, candidates, elements, neutral), protons, charge)
     return matches
 

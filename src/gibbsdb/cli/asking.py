@@ -145,6 +145,10 @@ def sql(query: str, row_format: o.Format = None, output: o.Output = None) -> Non
 @app.command()
 def sources(row_format: o.Format = None, output: o.Output = None) -> None:
     """Every release that was loaded."""
+    from gibbsdb.api.queries import read_frame
+    from gibbsdb.store.connection import connect
+
     query = """SELECT source_id, name, active, records, stored, rejected, left(version, 30) AS version, licence, path
                FROM sources ORDER BY 1"""
-    show(gibbsdb.connect().sql(query), row_format, output)
+    with connect() as connection:
+        show(read_frame(connection, query), row_format, output)

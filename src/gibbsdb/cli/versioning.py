@@ -27,7 +27,10 @@ _RUNS = """
 @app.command()
 def runs(row_format: o.Format = None, output: o.Output = None) -> None:
     """Every version of every model."""
-    show(gibbsdb.connect().sql(_RUNS), row_format, output)
+    from gibbsdb.api.queries import read_frame
+
+    with connections.connect() as connection:
+        show(read_frame(connection, _RUNS), row_format, output)
 
 
 @app.command()

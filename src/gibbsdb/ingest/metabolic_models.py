@@ -7,10 +7,9 @@ from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 from gibbsdb.chem.tokens import NAMESPACES
-from gibbsdb.errors import GibbsdbError, quoted
+from gibbsdb.errors import GibbsdbError
 from gibbsdb.ingest import sbml_notes
 from gibbsdb.ingest.files import file_type, read_text
-from gibbsdb.ingest.tables import read_table
 
 if TYPE_CHECKING:
     import cobra
@@ -84,22 +83,3 @@ def _annotations(metabolite: "cobra.Metabolite") -> Iterator[tuple[str, str]]:
         kind = _ANNOTATION_NAMES.get(key.lower())
         if kind in _ANNOTATIONS and key not in ("kegg.drug", "kegg.glycan"):  # those are often salts and polymers
             yield from ((kind, value) for value in ([values] if isinstance(values, str) else values))
-
-
-def read_structures(path: Path) -> dict[str, str]:
-    """Compound tokens by metabolite id."""
-    table = read_table(path, "smiles", "inchi", "compound")
-    id_column = "metabolite_id" if "metabolite_id" in table else "id"
-    table.require(id_column)
-    structures: dict[str, str] = {}
-    for row in table.rows:
-        table.check_width(row)
-        smiles = table.cell(row, "smiles")
-        if token := (smiles and f"smiles:{smiles}") or table.cell(row, "inchi") or table.cell(row, "compound"):
-            name = table.cell(row, id_column)
-            if structures.setdefault(name, token) != token:
-                raise GibbsdbError(
-                    f"{path}, {row.place}: {quoted(name)} is given twice, "
-                    f"as {quoted(structures[name])} and as {quoted(token)}"
-                )
-    return structures

@@ -24,6 +24,11 @@ _SUPPLIED_STRUCTURES = """
 _MAGNESIUM_CREDIT = """UPDATE binding_constants SET reference = 'Du et al. 2018, through eQuilibrator'
                        WHERE magnesiums > 0 AND reference = 'ChemAxon, through eQuilibrator'"""
 
+# These tables draw KEGG's structures.
+_KEGG_TERMS = """UPDATE sources SET licence = 'KEGG terms: academic use only, no redistribution'
+                 WHERE name = 'redox-seeds'
+                    OR source_id IN (SELECT source_id FROM qc_energies WHERE smiles IS NOT NULL)"""
+
 # Under a method of their own, so that the triplets are computed when they are next asked for.
 _SINGLETS = """
     WITH singlet AS (
@@ -93,6 +98,7 @@ def upgrade() -> None:
         comment="measured; compiled, if measured or fitted; or imported from another program.",
     )
     op.execute(_MAGNESIUM_CREDIT)
+    op.execute(_KEGG_TERMS)
     op.get_bind().exec_driver_sql(_SINGLETS)
 
     op.rename_table("run_statistics", "statistic_records")
