@@ -140,6 +140,14 @@ def test_formulas_show_what_moves_charge_in_a_model_without_charges(db):
     assert rows.direction.tolist() == [None, None, "reversible"]
 
 
+def test_a_proton_with_no_formula_and_no_charge_is_not_taken_for_neutral(db):
+    model = transport_model("h_p <=> h_c")
+    for proton in model.reactions[0].metabolites:
+        proton.formula, proton.charge = None, 0
+    row = db.annotate(model).iloc[0]
+    assert row.direction is None and "lacks a formula" in row.detail
+
+
 @pytest.mark.parametrize("ph", [5.5, 6.5, 7.3, 7.6, 8.1])
 def test_water_crosses_either_way(db, ph):
     cell = {"c": {"ph": ph, "ionic_strength": 0.1, "potential_mv": -150}}

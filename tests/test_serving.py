@@ -21,6 +21,8 @@ from gibbsdb.store.connection import writing
 from gibbsdb.store.quantum import run_mopac
 
 COMPOUNDS = "glucose sucrose citrate malate succinate fumarate tryptophan tyrosine adenosine G6P F6P lactate".split()  # noqa: SIM905
+WAITING = """SELECT count(*) FROM pg_locks JOIN pg_database d ON d.oid = database
+             WHERE NOT granted AND datname = current_database()"""
 
 
 def wait_for(condition, process, seconds=400):
@@ -96,7 +98,7 @@ def test_a_flow_runs_again_after_prefects_server_died_during_it(scratch, connect
         deployment = wait_for(deployed, serving)["id"]
         with writing(connection):  # which keeps the first run at work
             start_run()
-            wait_for(lambda: one(scratch, "SELECT count(*) FROM pg_locks WHERE NOT granted"), serving)
+            wait_for(lambda: one(scratch, WAITING), serving)
             overlapping = start_run()
             assert wait_for(lambda: outcome(overlapping), serving) == "CANCELLED"
             # Also leave a slot stuck, as a deployment with one of Prefect's own limits would.

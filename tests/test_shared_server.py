@@ -13,7 +13,7 @@ from psycopg.conninfo import make_conninfo
 import gibbsdb
 from gibbsdb.store.migrate import migrate
 
-SECRET = "a secret"
+PASSWORD_OF_ALL = "open sesame"
 NEWER_SCHEMA = """
     CREATE TABLE later_notes (run_id int REFERENCES runs, note text);
     ALTER TABLE runs ADD later_column int;
@@ -29,7 +29,7 @@ class Shared(NamedTuple):
     owner: str
 
     def url(self, user=None):
-        return make_conninfo(self.superuser_url, user=user or self.owner, password=SECRET)
+        return make_conninfo(self.superuser_url, user=user or self.owner, password=PASSWORD_OF_ALL)
 
 
 def execute(url, statements):
@@ -54,10 +54,10 @@ def shared(db, postgres, monkeypatch):
     owner = f"owner_{uuid4().hex}"
     with postgres.copy("template0") as url:
         name = execute(url, "SELECT current_database()")
-        execute(url, f"CREATE ROLE {owner} LOGIN PASSWORD '{SECRET}'; ALTER DATABASE {name} OWNER TO {owner}")
+        execute(url, f"CREATE ROLE {owner} LOGIN PASSWORD '{PASSWORD_OF_ALL}'; ALTER DATABASE {name} OWNER TO {owner}")
         execute(url, "CREATE EXTENSION rdkit")
         monkeypatch.setenv("GIBBSDB_URL", Shared(url, owner).url())
-        monkeypatch.setenv("GIBBSDB_ROLE_PASSWORD", SECRET)
+        monkeypatch.setenv("GIBBSDB_ROLE_PASSWORD", PASSWORD_OF_ALL)
         yield Shared(url, owner)
 
 

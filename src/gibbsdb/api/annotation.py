@@ -171,12 +171,11 @@ def _potential_request(terms: list[_Term], compartments: dict[str, Compartment])
     has_reference = len(gains) < len(places)
     if not charged or (len(charged) == 1 and has_reference):
         return None
-    moves = "may move" if None in gains.values() else "moves"
     sides = " and ".join(sorted(map(str, charged if len(charged) > 1 else places)))
-    return (
-        f"it {moves} charge between {sides}, so its direction needs the membrane potential: "
-        "give potential_mv for one of them (ΔG′° is for 0 mV)"
-    )
+    cause = f"it moves charge between {sides}"
+    if None in gains.values():
+        cause = f"it may move charge between {sides} (the model lacks a formula)"
+    return f"{cause}, so its direction needs the membrane potential: give potential_mv for one side (ΔG′° is for 0 mV)"
 
 
 def _charge_gained(terms: list[_Term], compartment: str) -> Coefficient | None:

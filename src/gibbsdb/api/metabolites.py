@@ -26,8 +26,10 @@ class Match(NamedTuple):
 
     @property
     def species_charge(self) -> int | None:
-        """The model's charge, or else the one that the hydrogens of its formula imply; None if it has neither."""
-        if self.charge is None and self.protons is not None and isinstance(self.found, Reactant):
+        """The model's charge, or else the one that the hydrogens of its formula imply; None if it is unknown."""
+        if self.protons is None:
+            return self.charge or None  # COBRApy reads a charge that SBML leaves out as zero
+        if self.charge is None and isinstance(self.found, Reactant):
             return self.found.charge + self.protons - self.found.protons
         return self.charge
 
