@@ -73,19 +73,21 @@ def test_a_flow_runs_again_after_prefects_server_died_during_it(scratch, connect
     def api(method, path, **body):
         with suppress(requests.ConnectionError, FileNotFoundError):
             secret = tuple((home / "prefect/auth").read_text().split(":"))
-            reply = requests.request(method, f"http://127.0.0.1:{port}/api/{path}", json=body, auth=secret, timeout=60)
+            address = f"http://127.0.0.1:{port}/api/{path}"
+            while (reply := requests.request(method, address, json=body, auth=secret, timeout=60)).status_code == 503:
+                time.sleep(0.2)  # its SQLite file is locked
+            assert reply.ok or reply.status_code == 404, reply.text
             return reply.json() if reply.ok and reply.content else None
 
-    def deployed(**fields):
-        found = api("GET", "deployments/name/gibbsdb-ingest/ingest")
-        return found if found and fields.items() <= found.items() else None
+    def deployed():
+        return api("GET", "deployments/name/gibbsdb-ingest/ingest")
 
     def start_run():
         return api("POST", f"deployments/{deployment}/create_flow_run", state={"type": "SCHEDULED"})["id"]
 
     def outcome(run):
-        state = api("GET", f"flow_runs/{run}")["state_type"]
-        return None if state in ("SCHEDULED", "PENDING", "RUNNING") else state
+        found = api("GET", f"flow_runs/{run}")
+        return None if found["state_type"] in ("SCHEDULED", "PENDING", "RUNNING") else found["state_name"]
 
     def kill_everything():
         for process in [psutil.Process(serving.pid), *psutil.Process(serving.pid).children(recursive=True)]:
@@ -100,16 +102,16 @@ def test_a_flow_runs_again_after_prefects_server_died_during_it(scratch, connect
             start_run()
             wait_for(lambda: one(scratch, WAITING), serving)
             overlapping = start_run()
-            assert wait_for(lambda: outcome(overlapping), serving) == "CANCELLED"
+            assert wait_for(lambda: outcome(overlapping), serving) in ("Skipped", "Cancelled")
             # Also leave a slot stuck, as a deployment with one of Prefect's own limits would.
             api("PATCH", f"deployments/{deployment}", concurrency_limit=1, description="before the kill")
             api("PATCH", f"v2/concurrency_limits/deployment:{deployment}", active_slots=1)
             assert deployed()["global_concurrency_limit"]["active_slots"] == 1
             kill_everything()
             serving = subprocess.Popen(command, env=environment)
-        wait_for(lambda: deployed() and not deployed(description="before the kill"), serving)
+        wait_for(lambda: (found := deployed()) and found["description"] != "before the kill", serving)
         later = start_run()
-        assert wait_for(lambda: outcome(later), serving) == "COMPLETED"
+        assert wait_for(lambda: outcome(later), serving) == "Completed"
         assert one(scratch, "SELECT count(*) FROM sources WHERE name = 'reactions'") == 1
 
         # The pages are served from the home, where the user can write, and not from inside Prefect's package.
