@@ -16,17 +16,19 @@ import pytest
 from conftest import GIBBSDB, embedded_postgres, measurements, reachable_folder, run
 
 import gibbsdb
-from gibbsdb.api import building, gate, inbox, plans, training
+from gibbsdb.jobs import building, gate, inbox
 from gibbsdb.schema.tables import metadata
 from gibbsdb.store import server
 from gibbsdb.store.connection import connect
+from gibbsdb.training import plans
+from gibbsdb.training import reactions as training
 
 ATP = "ATP + H2O = ADP + Pi"
 NEW_ESTER = "smiles:CC(C)(C)CCC(F)C(=O)OCC + H2O = smiles:CC(C)(C)CCC(F)C(=O)O + ethanol"
 MODELS = ["gc", "cc"]  # they write what gp writes, and fit in under a second
 FAULTS = 20
 PROCESSES = multiprocessing.get_context("forkserver")
-PROCESSES.set_forkserver_preload(["gibbsdb.api.building", "gibbsdb.api.inbox", "scipy.stats", "pytest", "hypothesis"])
+PROCESSES.set_forkserver_preload(["gibbsdb.jobs.building", "gibbsdb.jobs.inbox", "scipy.stats", "pytest", "hypothesis"])
 
 
 @pytest.fixture(scope="module")

@@ -9,8 +9,8 @@ from itertools import pairwise
 import pytest
 from conftest import one
 
-from gibbsdb.api.loading import locate_for_build
 from gibbsdb.ingest.registry import PINNED
+from gibbsdb.jobs.loading import locate_for_build
 from gibbsdb.store import server
 
 # Made up in KEGG's format: the ids are not KEGG's.

@@ -10,9 +10,6 @@ from hypothesis import strategies as st
 from scipy import sparse
 from sklearn.linear_model import Lasso, Ridge
 
-from gibbsdb.api.features import FeatureSource
-from gibbsdb.api.measurements import training_set
-from gibbsdb.api.speciation import Speciation
 from gibbsdb.chem.equations import parse_equation
 from gibbsdb.chem.reactions import resolve_terms
 from gibbsdb.chem.species import MEASURED, PREDICTED, Constant, overlay
@@ -23,9 +20,12 @@ from gibbsdb.models.linear import leave_one_out, whitener_of
 from gibbsdb.models.pka import macroscopic
 from gibbsdb.models.protocols import fit_model, permutation_p_value
 from gibbsdb.models.training_set import Measured, build_training_set
+from gibbsdb.prediction.features import FeatureSource
+from gibbsdb.prediction.speciation import Speciation
 from gibbsdb.store import fingerprints, runs
 from gibbsdb.store.connection import connect
 from gibbsdb.store.resolver import Resolver
+from gibbsdb.training.measurements import training_set
 
 seeds = st.integers(0, 10**6)
 

@@ -18,10 +18,10 @@ import pytest
 from conftest import GIBBSDB, one
 
 import gibbsdb
-from gibbsdb.api import features
-from gibbsdb.api.session import Session
 from gibbsdb.collector import collector_paused
 from gibbsdb.models import linear
+from gibbsdb.prediction import features
+from gibbsdb.prediction.session import Session
 
 KINASE = "PEP + ADP = pyruvate + ATP"
 PRELUDE = f"""

@@ -10,8 +10,10 @@ import pytest
 from conftest import measurements, one
 
 import gibbsdb
-from gibbsdb.api import building, gate, inbox, plans, training
-from gibbsdb.api.session import Session
+from gibbsdb.jobs import building, gate, inbox
+from gibbsdb.prediction.session import Session
+from gibbsdb.training import plans
+from gibbsdb.training import reactions as training
 
 ATP = "ATP + H2O = ADP + Pi"
 IN_FORCE = "SELECT run_id FROM promoted_runs WHERE model = 'gp'"

@@ -12,9 +12,9 @@ from test_chemistry import assert_magnesium_leaves_nucleotide_exchange_alone
 from test_pathway import RT, independent_driving_force
 
 import gibbsdb
-from gibbsdb.api import building, loading
 from gibbsdb.chem import redox
 from gibbsdb.ingest.registry import PINNED_SOURCES
+from gibbsdb.jobs import building, loading
 from gibbsdb.store.connection import connect
 
 NEW_ESTER = "smiles:CC(C)(C)CCC(F)C(=O)OCC + H2O = smiles:CC(C)(C)CCC(F)C(=O)O + ethanol"

@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 from rdkit import Chem
 from rdkit.Chem import AllChem
 
-from gibbsdb.api.redox_data import MV_PER_KJ, RedoxData
-from gibbsdb.api.session import Session
 from gibbsdb.chem import redox
 from gibbsdb.models.linear import whitener_of
+from gibbsdb.prediction.session import Session
+from gibbsdb.training.redox_data import MV_PER_KJ, RedoxData
 
 SEEDS = """name,smiles
 <script>alert(1)</script>,CC(=O)C1CCC(O)CC1

@@ -1,1 +1,1 @@
-"""What users import, and the steps that the flows wire together."""
+"""What users import."""

@@ -9,25 +9,26 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 import pandas as pd
 
-from gibbsdb.api import acidity, explanation, queries
-from gibbsdb.api.batches import condition_rows, frame_of, predict_rows, split_frame
-from gibbsdb.api.predictor import Extras, Predictor
-from gibbsdb.api.session import Session
+from gibbsdb.api import queries
 from gibbsdb.chem.conditions import REFERENCE, Conditions, check_conditions
 from gibbsdb.chem.equations import ELEMENTS
 from gibbsdb.collector import collector_paused
 from gibbsdb.errors import GibbsdbError, Refusal
 from gibbsdb.forks import ForkSafeLock
 from gibbsdb.models.registry import DEFAULT_MODEL
+from gibbsdb.prediction import acidity, explanation
+from gibbsdb.prediction.batches import condition_rows, frame_of, predict_rows, split_frame
+from gibbsdb.prediction.predictor import Extras, Predictor
+from gibbsdb.prediction.session import Session
 from gibbsdb.store.connection import create_engine
 
 if TYPE_CHECKING:
     import cobra
     from sqlalchemy import Engine
 
-    from gibbsdb.api.annotation import Annotation
-    from gibbsdb.api.drawing import Drawing
-    from gibbsdb.api.pathway import DrivingForce
+    from gibbsdb.analysis.annotation import Annotation
+    from gibbsdb.analysis.pathway import DrivingForce
+    from gibbsdb.presentation.drawing import Drawing
 
 MAX_COVARIANCE_ROWS = 20_000
 
@@ -202,7 +203,7 @@ class Database:
         `compartments` gives ph, ionic_strength, pmg and potential_mv by compartment id. `structures` and
         `bounds` (M) go by metabolite id, with or without the compartment.
         """
-        from gibbsdb.api.annotation import annotate, compartments_of
+        from gibbsdb.analysis.annotation import annotate, compartments_of
 
         places = compartments_of(cobra_model, _checked(ph, ionic_strength, pmg, temperature), compartments or {})
         with self._predictor(model, run) as predictor:
@@ -228,7 +229,7 @@ class Database:
         run: int | None = None,
     ) -> "DrivingForce":
         """The max-min driving force of the pathway in a file. Conditions and bounds (M) override the file's."""
-        from gibbsdb.api.pathway import driving_force
+        from gibbsdb.analysis.pathway import driving_force
         from gibbsdb.ingest.pathways import read_pathway
 
         given = zip(Conditions._fields, (ph, ionic_strength, pmg, temperature), strict=True)
@@ -240,14 +241,14 @@ class Database:
 
     def report(self, *, model: str | None = None, run: int | None = None) -> str:
         """One self-contained HTML page for a run."""
-        from gibbsdb.api.report import report
+        from gibbsdb.presentation.report import report
 
         with self._predictor(model, run) as predictor:
             return report(self._session.connection, predictor)
 
     def draw(self, rows: pd.DataFrame) -> "Drawing":
         """The first 200 rows with their structures, for a notebook. They need a `reaction` or a `smiles` column."""
-        from gibbsdb.api.drawing import Drawing
+        from gibbsdb.presentation.drawing import Drawing
 
         if "reaction" not in rows and "smiles" not in rows:
             raise GibbsdbError("the rows have no column reaction or smiles to draw")
@@ -267,7 +268,7 @@ class Database:
 
     def diff(self, before: int, after: int, *, min_change: float = 0) -> pd.DataFrame:
         """The stored reactions whose answer differs between two runs, those whose direction `flipped` first."""
-        from gibbsdb.api.versions import diff
+        from gibbsdb.api.runs import diff
 
         with self._lock:
             self._session.refresh()

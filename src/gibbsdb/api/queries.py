@@ -9,8 +9,8 @@ import psycopg
 from psycopg import sql
 from scipy import sparse
 
-from gibbsdb.api.predictor import Predictor
 from gibbsdb.errors import GibbsdbError, quoted
+from gibbsdb.prediction.predictor import Predictor
 from gibbsdb.store.connection import Connection
 
 

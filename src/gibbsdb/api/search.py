@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 from rdkit import Chem, rdBase
 
-from gibbsdb.api.predictor import Predictor
 from gibbsdb.api.queries import read_frame
 from gibbsdb.chem.conditions import REFERENCE, Conditions
 from gibbsdb.chem.identity import parent_mol
 from gibbsdb.chem.reactions import STATUSES, Reactant
 from gibbsdb.chem.tokens import NOT_TEXT, classify, is_storable
 from gibbsdb.errors import GibbsdbError
+from gibbsdb.prediction.predictor import Predictor
 from gibbsdb.store.connection import Connection, scalar
 
 _ROWS = """SELECT reaction_id, reaction, dg_prime_kj_mol, sd_kj_mol, e_prime_mv, status, detail, model, run_id

@@ -7,7 +7,7 @@ import sys
 import psycopg
 
 # Importing these registers their commands.
-from gibbsdb.cli import asking, changing, computing, judging, modelling, operating, versioning  # noqa: F401
+from gibbsdb.cli import evaluation, metabolism, network, predictions, runs, schedules, search, server, sources, training  # noqa: F401
 from gibbsdb.cli.options import app
 from gibbsdb.errors import GibbsdbError
 

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand, TyperOption
 
-from gibbsdb.api.output import RowFormat
+from gibbsdb.presentation.tables import RowFormat
 
 
 class _Command(TyperCommand):

@@ -4,11 +4,12 @@ from pathlib import Path
 
 from prefect import flow, task
 
-from gibbsdb.api import building, loading, plans
 from gibbsdb.flows.cluster import on_cluster
 from gibbsdb.flows.steps import STEP, named, promote_unless_worse, summarise, train
+from gibbsdb.jobs import building, loading
 from gibbsdb.store.connection import connect
 from gibbsdb.store.migrate import migrate
+from gibbsdb.training import plans
 
 
 @task(task_run_name="ingest {name}", **STEP)

@@ -4,12 +4,12 @@ from pathlib import Path
 
 from prefect import flow
 
-from gibbsdb.api import building, quantum
-from gibbsdb.api.inbox import Outcome, load_new_files, predict_new_files
-from gibbsdb.api.session import Session
 from gibbsdb.errors import GibbsdbError
 from gibbsdb.flows.cluster import on_cluster
 from gibbsdb.flows.steps import named, promote_unless_worse, summarise, train
+from gibbsdb.jobs import building, quantum
+from gibbsdb.jobs.inbox import Outcome, load_new_files, predict_new_files
+from gibbsdb.prediction.session import Session
 from gibbsdb.store.connection import connect
 
 

@@ -106,7 +106,7 @@ def serve(inbox: Path | None, crons: Mapping[str, str], qc_batch: int, port: int
     import httpx
     import prefect
 
-    from gibbsdb.api.inbox import prepare
+    from gibbsdb.jobs.inbox import prepare
 
     inbox = inbox.resolve() if inbox else server.folder("inbox")
     deployments = _deployments(inbox, crons, qc_batch, dask)

@@ -11,9 +11,11 @@ from prefect.artifacts import create_markdown_artifact
 from prefect.cache_policies import NO_CACHE
 from prefect.client.schemas.objects import State
 
-from gibbsdb.api import gate, plans, training
 from gibbsdb.errors import Transient
+from gibbsdb.jobs import gate
 from gibbsdb.store.connection import connect
+from gibbsdb.training import plans
+from gibbsdb.training import reactions as training
 
 
 def _is_transient(_task: Any, _run: Any, state: State[Any]) -> bool:

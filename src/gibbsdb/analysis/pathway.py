@@ -1,0 +1,112 @@
+"""The driving force of a pathway, with its bottlenecks, concentrations and uncertainty."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from gibbsdb.analysis.pools import Pools
+from gibbsdb.chem.conditions import GAS_CONSTANT, REFERENCE, Conditions, check_conditions
+from gibbsdb.chem.equations import format_equation
+from gibbsdb.errors import GibbsdbError
+from gibbsdb.ingest.pathway_records import Pathway
+from gibbsdb.models.driving_force import max_min_driving_force, sampled_driving_forces
+from gibbsdb.prediction.predictor import Extras, Predictor
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+MAX_REACTIONS = 500
+
+
+@dataclass(frozen=True)
+class DrivingForce:
+    """Energies in kJ/mol. The interval and the probability are None with the file's own energies."""
+
+    mdf_kj_mol: float
+    interval_95: tuple[float, float] | None
+    probability_feasible: float | None
+    reactions: pd.DataFrame
+    compounds: pd.DataFrame
+
+    def plot(self) -> "Figure":
+        from gibbsdb.presentation.figures import pathway_profile
+
+        return pathway_profile(self.reactions, self.mdf_kj_mol)
+
+
+def driving_force(
+    predictor: Predictor,
+    pathway: Pathway,
+    overrides: Mapping[str, float],
+    default_bounds: tuple[float, float],
+    bounds: Mapping[str, tuple[float, float]],
+    *,
+    file_energies: bool,
+) -> DrivingForce:
+    conditions = Conditions(**pathway.conditions | dict(overrides))
+    check_conditions(conditions)
+    ids = [name for name in pathway.equations if pathway.fluxes.get(name, 1)]
+    if not 0 < len(ids) <= MAX_REACTIONS:
+        raise GibbsdbError(f"a pathway needs 1 to {MAX_REACTIONS} reactions that carry flux, not {len(ids)}")
+    fluxes = np.array([pathway.fluxes.get(name, 1.0) for name in ids])
+    pools = Pools(predictor.resolver, pathway, ids, bounds)
+    stoichiometry = pools.stoichiometry()
+    if file_energies:
+        molecules_gained = dict(zip(ids, stoichiometry.sum(axis=1).tolist(), strict=True))
+        temperature = pathway.conditions.get("temperature", REFERENCE.temperature)
+        energies, covariance = np.array(pathway.energies.at_one_molar(molecules_gained, temperature)), None
+        statuses = ["from the file"] * len(ids)
+    else:
+        pools.check_no_protons_move()
+        energies, covariance, statuses = _predicted(predictor, pathway, ids, conditions)
+
+    levels = pools.bounds(default_bounds)
+    rt, signs = GAS_CONSTANT * conditions.temperature, np.sign(fluxes)
+    along, log_bounds = signs[:, None] * stoichiometry, np.log(levels)
+    best = max_min_driving_force(along, signs * energies, log_bounds, rt)
+    reactions = pd.DataFrame(
+        {
+            "reaction_id": ids,
+            "reaction": [pathway.equations[name] for name in ids],
+            "flux": fluxes,
+            "dg_prime_kj_mol": energies,
+            "sd_kj_mol": np.nan if covariance is None else np.sqrt(np.maximum(np.diag(covariance), 0)),
+            "status": statuses,
+            "dg_prime_m_kj_mol": energies + rt * np.log(1e-3) * stoichiometry.sum(axis=1),
+            "dg_optimised_kj_mol": energies + rt * stoichiometry @ best.log_concentrations,
+            "shadow_price": best.shadow_prices,
+            "bottleneck": best.shadow_prices > 1e-9,
+            "mdf_kj_mol": best.driving_force,
+        }
+    )
+    compounds = pd.DataFrame(
+        {
+            "compound": pools.names,
+            "concentration_m": np.exp(best.log_concentrations),
+            "min_m": levels[:, 0],
+            "max_m": levels[:, 1],
+        }
+    )
+    if covariance is None:
+        return DrivingForce(best.driving_force, None, None, reactions, compounds)
+    sampled = sampled_driving_forces(along, signs * energies, covariance * np.outer(signs, signs), log_bounds, rt)
+    low, high = np.quantile(sampled, [0.025, 0.975]).tolist()
+    reactions = reactions.assign(mdf_low_kj_mol=low, mdf_high_kj_mol=high)
+    return DrivingForce(best.driving_force, (low, high), float(np.mean(sampled > 0)), reactions, compounds)
+
+
+def _predicted(
+    predictor: Predictor, pathway: Pathway, ids: list[str], conditions: Conditions
+) -> tuple[np.ndarray, np.ndarray, list[str]]:
+    equations = [
+        format_equation([(n, pathway.tokens.get(name, name)) for n, name in pathway.terms[one]]) for one in ids
+    ]
+    answers = predictor.answers(equations)
+    for name, (estimate, _) in zip(ids, answers, strict=True):
+        if estimate.status not in ("ok", "extrapolated"):
+            raise GibbsdbError(f"reaction {name} cannot be part of a pathway ({estimate.status}): {estimate.detail}")
+    columns = predictor.columns(equations, answers, np.array([conditions]), Extras())
+    return columns["dg_prime_kj_mol"], predictor.covariance(answers), list(columns["status"])

@@ -1,0 +1,84 @@
+"""The pools of a pathway: which of its names share one concentration, and within what bounds."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from gibbsdb.analysis.annotation import check_bounds
+from gibbsdb.chem.reactions import ELECTRON_KEY, PROTON_KEY, WATER_KEY, Identity, Reactant
+from gibbsdb.errors import GibbsdbError
+from gibbsdb.ingest.pathway_records import Bounds, Pathway
+from gibbsdb.ingest.rows import set_once
+from gibbsdb.store.resolver import Resolver
+
+_NO_CONCENTRATION = (WATER_KEY, PROTON_KEY, ELECTRON_KEY)
+
+
+class Pools:
+    """An id that the file gives an identifier is a pool of its own, as glucose inside and outside a cell are.
+
+    Any other name is a spelling of a compound, and stands for that compound's one pool.
+    """
+
+    def __init__(self, resolver: Resolver, pathway: Pathway, ids: list[str], given: Mapping[str, Bounds]) -> None:
+        self._pathway, self._ids, self._given = pathway, ids, given
+        written = list(dict.fromkeys(name for one in ids for _, name in pathway.terms[one]))
+        tokens = {name: pathway.tokens.get(name, name) for name in (*written, *pathway.bounds, *given)}
+        meanings = resolver.resolve(tokens.values(), suggest=False)
+        self._compounds = {
+            name: found.identity if isinstance(found := meanings[token], Reactant) else Identity(name)
+            for name, token in tokens.items()
+        }
+        self._pools: dict[Identity, list[str]] = {}
+        for name in written:
+            if name in pathway.tokens:
+                self._pools.setdefault(self._compounds[name], []).append(name)
+        for name in written:
+            self._pools.setdefault(self._compounds[name], [name])
+        self.names = list(dict.fromkeys(self._pool(name) for name in written if self._has_concentration(name)))
+
+    def _has_concentration(self, name: str) -> bool:
+        return self._compounds[name].key not in _NO_CONCENTRATION
+
+    def _pool(self, name: str) -> str:
+        if name in self._pathway.tokens:
+            return name
+        pools = self._pools.get(self._compounds[name], [name])
+        if len(pools) > 1:
+            raise GibbsdbError(f"{name!r} could be {' or '.join(pools)}; use the file's id")
+        return pools[0]
+
+    def stoichiometry(self) -> np.ndarray:
+        """[reactions, pools], without water, protons and electrons."""
+        columns = {name: at for at, name in enumerate(self.names)}
+        matrix = np.zeros((len(self._ids), len(columns)))
+        for row, one in enumerate(self._ids):
+            for coefficient, name in self._pathway.terms[one]:
+                if self._has_concentration(name):
+                    matrix[row, columns[self._pool(name)]] += float(coefficient)
+        return matrix
+
+    def bounds(self, default: Bounds) -> np.ndarray:
+        """[pools, 2] in M: the caller's bounds, else the file's, else the default."""
+        for name in self._given:
+            if not self._has_concentration(name) or self._pool(name) not in self.names:
+                raise GibbsdbError(f"bounds are given for {name!r}, which has no concentration in the pathway")
+        chosen = self._by_pool(self._pathway.bounds) | self._by_pool(self._given)
+        return np.array([check_bounds(name, chosen.get(name, default)) for name in self.names]).reshape(-1, 2)
+
+    def _by_pool(self, bounds: Mapping[str, Bounds]) -> dict[str, Bounds]:
+        by_pool: dict[str, Bounds] = {}
+        for name, (low, high) in bounds.items():
+            if self._has_concentration(name):
+                set_once(by_pool, self._pool(name), (low, high), f"the bound of {self._pool(name)}")
+        return by_pool
+
+    def check_no_protons_move(self) -> None:
+        """A prediction has one pH and no membrane potential, so it would leave out the proton-motive force."""
+        protons = set(self._pools.get(Identity(PROTON_KEY), []))
+        for one in self._ids:
+            if len(moved := sorted(protons.intersection(name for _, name in self._pathway.terms[one]))) > 1:
+                raise GibbsdbError(
+                    f"reaction {one} moves protons between {' and '.join(moved)}, and a pathway has one pH and no "
+                    "membrane potential; give the energies in the file, and use --file-energies"
+                )

@@ -1,0 +1,108 @@
+"""Energies of reactions, and pKa values."""
+
+import gc
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import gibbsdb
+from gibbsdb.chem.conditions import REFERENCE, Conditions, check_conditions
+from gibbsdb.chem.reactions import ANSWERED
+from gibbsdb.cli import options as o
+from gibbsdb.cli.options import app
+from gibbsdb.collector import collector_paused
+from gibbsdb.errors import GibbsdbError, quoted
+from gibbsdb.presentation.tables import show
+
+
+def _one_input(items: list[str] | None, file: Path | None, what: str) -> None:
+    if bool(items) == bool(file):
+        raise GibbsdbError(f"give {what} or --file, and not both")
+
+
+def _fail_if_refused(texts: list[str], statuses: list[str], details: list[str]) -> None:
+    for text, status, detail in zip(texts, statuses, details, strict=True):
+        if status not in ANSWERED:
+            raise GibbsdbError(f"{quoted(text)} is refused ({status}): {detail}")
+
+
+@app.command()
+def predict(
+    equations: Annotated[
+        list[str] | None, typer.Argument(help="Such as 'ATP + H2O = ADP + Pi', or a reaction id.")
+    ] = None,
+    file: Annotated[
+        Path | None, typer.Option(help="A table with a reaction column, and optionally conditions.")
+    ] = None,
+    model: o.Model = None,
+    run: o.RunId = None,
+    ph: o.Ph = REFERENCE.ph,
+    ionic_strength: o.IonicStrength = REFERENCE.ionic_strength,
+    pmg: o.Pmg = REFERENCE.pmg,
+    temperature: o.Temperature = REFERENCE.temperature,
+    k_prime: Annotated[bool, typer.Option("--k-prime", help="Add the equilibrium constant.")] = False,
+    millimolar: Annotated[bool, typer.Option("--millimolar", help="Add ΔG′m and E′m, at 1 mM.")] = False,
+    concentration: Annotated[
+        list[str] | None, typer.Option("-c", "--concentration", metavar="COMPOUND=M", help="Add ΔG′; others are 1 mM.")
+    ] = None,
+    explain: Annotated[bool, typer.Option("--explain", help="List the measurements that it leans on most.")] = False,
+    row_format: o.Format = None,
+    output: o.Output = None,
+) -> None:
+    """ΔG′° of any reaction, stored or not."""
+    _one_input(equations, file, "equations")
+    conditions = Conditions(ph, ionic_strength, pmg, temperature)
+    check_conditions(conditions)
+    try:
+        levels = {name: float(value) for name, value in o.assignments(concentration, "--concentration").items()}
+    except ValueError as error:
+        raise GibbsdbError(f"a concentration is a number in M: {error}") from None
+    with collector_paused():
+        import numpy as np
+
+        from gibbsdb.prediction.predictor import Extras
+        from gibbsdb.prediction.session import Session
+
+        gc.freeze()  # nor is what they made searched later, or at exit
+
+    extras = Extras(k_prime, millimolar, levels)
+    if file and explain:
+        raise GibbsdbError("--explain takes equations, not --file")
+    if file:
+        from gibbsdb.prediction.files import predict_file
+
+        show(predict_file(Session().predictor(model, run), file, conditions, extras), row_format, output)
+    elif explain:
+        database = gibbsdb.connect()
+        rows = database.predict(equations or [], model=model, run=run, **conditions._asdict(), **extras._asdict())
+        leaned_on = database.explain(rows["reaction"].unique(), model=model, run=run)
+        rows = rows[["reaction", "dg_prime_kj_mol", "sd_kj_mol", "status"]].merge(leaned_on, how="left", on="reaction")
+        show(rows, row_format, output)
+    else:
+        predictor, texts = Session().predictor(model, run), equations or []
+        rows = predictor.columns(texts, predictor.answers(texts), np.array([conditions]), extras)
+        show(rows, row_format, output)
+        _fail_if_refused(rows["reaction"], rows["status"], rows["detail"])
+
+
+@app.command()
+def pka(
+    compounds: Annotated[list[str] | None, typer.Argument(help="Names, ids or structures.")] = None,
+    file: Annotated[Path | None, typer.Option(help="A table with a compound column.")] = None,
+    predicted: Annotated[bool, typer.Option("--predicted", help="Ignore the stored constants.")] = False,
+    run: o.RunId = None,
+    row_format: o.Format = None,
+    output: o.Output = None,
+) -> None:
+    """pKa values of any compound, with their source."""
+    _one_input(compounds, file, "compounds")
+    if file:
+        from gibbsdb.prediction.files import pka_file
+        from gibbsdb.prediction.session import Session
+
+        show(pka_file(Session().predictor(None, run), file, predicted), row_format, output)
+        return
+    rows = gibbsdb.connect().pka(compounds or [], predicted=predicted, run=run)
+    show(rows, row_format, output)
+    _fail_if_refused(rows["compound"], rows["status"], rows["detail"])

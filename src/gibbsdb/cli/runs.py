@@ -1,0 +1,113 @@
+"""Listing, comparing, choosing and exporting runs."""
+
+import logging
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import gibbsdb
+from gibbsdb.cli import options as o
+from gibbsdb.cli.options import app
+from gibbsdb.models.registry import model_spec
+from gibbsdb.presentation.files import opened
+from gibbsdb.presentation.tables import show
+from gibbsdb.store import connection as connections
+
+log = logging.getLogger(__name__)
+
+
+_RUNS = """
+    SELECT r.run_id, r.model, p.run_id IS NOT NULL AS promoted, date_trunc('second', created_at)::text AS created,
+           cardinality(observation_ids) AS observations, seed,
+           coalesce((SELECT 'retired' FROM retirements t WHERE t.run_id = r.run_id), p.reason, (
+               SELECT 'held back: ' || reason FROM gate_decisions g WHERE g.run_id = r.run_id AND NOT passed
+               ORDER BY decided_at DESC LIMIT 1)) AS note, parameters::text
+    FROM runs r LEFT JOIN promoted_runs p USING (run_id) ORDER BY 1"""
+
+
+@app.command()
+def runs(row_format: o.Format = None, output: o.Output = None) -> None:
+    """Every version of every model."""
+    from gibbsdb.api.queries import read_frame
+
+    with connections.connect() as connection:
+        show(read_frame(connection, _RUNS), row_format, output)
+
+
+@app.command()
+def promote(runs: list[int]) -> None:
+    """Put runs in force together, whatever the gate found."""
+    from gibbsdb.store import promotions
+    from gibbsdb.store.runs import read_run
+
+    with connections.connect() as connection:
+        promotions.promote(connection, runs, promotions.MANUAL)
+        for run in runs:
+            log.info("Run %d now answers for %s", run, read_run(connection, run).model)
+
+
+@app.command()
+def rollback(model: Annotated[str | None, typer.Argument(help="Default: all that were promoted last.")] = None) -> None:
+    """Undo the last promotion."""
+    from gibbsdb.store import promotions
+
+    if model:
+        model_spec(model)
+    with connections.connect() as connection:
+        for name, run_id in promotions.roll_back(connection, model).items():
+            log.info("Run %d now answers for %s", run_id, name)
+
+
+@app.command()
+def retire(runs: list[int]) -> None:
+    """Delete the predictions of runs that are not promoted. This cannot be undone."""
+    from gibbsdb.store import promotions
+
+    with connections.connect() as connection:
+        promotions.retire(connection, runs)
+    log.info("Retired %s", ", ".join(f"run {run}" for run in runs))
+
+
+@app.command()
+def diff(
+    before: int,
+    after: int,
+    min_change: Annotated[float, typer.Option(min=0, help="Leave out smaller moves; kJ/mol, or mV for redox.")] = 0,
+    row_format: o.Format = None,
+    output: o.Output = None,
+) -> None:
+    """What moved between two runs, and which directions flipped."""
+    rows = gibbsdb.connect().diff(before, after, min_change=min_change)
+    show(rows, row_format, output)
+    moves = rows["change"].abs().dropna()
+    sizes = f"; median move {moves.median():.2f}, largest {moves.max():.2f}" if len(moves) else ""
+    log.info("%d reactions differ, and %d flipped%s", len(rows), rows["flipped"].sum(), sizes)
+
+
+@app.command()
+def export(
+    output: Annotated[Path, typer.Option("-o", "--output", metavar="FILE", help="A .parquet or .csv file.")],
+    run: Annotated[int | None, typer.Argument(help="Default: the promoted run.")] = None,
+    model: o.Model = None,
+) -> None:
+    """Write a run's predictions with its provenance."""
+    from gibbsdb.api import runs as versions
+    from gibbsdb.prediction.session import Session
+
+    session = Session()
+    run_id = session.run_id(model, run)
+    log.info("Wrote %d rows of run %d to %s", versions.export(session.connection, run_id, output), run_id, output)
+
+
+@app.command()
+def report(
+    output: Annotated[Path, typer.Option("-o", "--output", metavar="FILE")] = Path("gibbsdb-report.html"),
+    model: o.Model = None,
+    run: o.RunId = None,
+) -> None:
+    """One self-contained HTML page for a run."""
+    page = gibbsdb.connect().report(model=model, run=run)
+    with opened(output) as file:
+        file.write(page)
+    log.info("Wrote %s", output)

@@ -1,0 +1,64 @@
+"""Loading, listing and withdrawing sources."""
+
+import logging
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gibbsdb.cli import options as o
+from gibbsdb.cli.options import app
+from gibbsdb.presentation.tables import show
+
+log = logging.getLogger(__name__)
+
+
+@app.command()
+def ingest(
+    source: Annotated[str, typer.Argument(help="compounds, reactions, measurements, or a registered source.")],
+    path: Annotated[Path | None, typer.Argument(help="The file. A registered source is fetched without it.")] = None,
+    accept_kegg_terms: o.AcceptKegg = False,
+) -> None:
+    """Load one source, or a file of your own."""
+    from gibbsdb.jobs import contradictions, loading
+    from gibbsdb.store.connection import connect
+    from gibbsdb.store.migrate import migrate
+
+    migrate()
+    with connect() as connection:
+        located = loading.locate(connection, source, path, accept_kegg_terms=accept_kegg_terms)
+        summary = [loading.load(connection, one) for one in located][-1]
+        doubts = contradictions.doubts_about(connection, summary)
+    if summary.unchanged:
+        log.info("%s", summary)
+        return
+    for line in summary.first_rejections():
+        log.info("  rejected %s", line)
+    if summary.rejected > len(summary.first_rejections()):
+        log.info('  for all: gibbsdb sql "SELECT * FROM rejections WHERE source_id = %d"', summary.source_id)
+    for line in doubts:
+        log.warning("%s", line)
+    if summary.name != "compounds" and not doubts:
+        log.info("It enters the next run: gibbsdb train")
+
+
+@app.command()
+def withdraw(source_id: Annotated[int, typer.Argument(help="As gibbsdb sources lists it.")]) -> None:
+    """Take a release out of later runs. Earlier runs keep their answers."""
+    from gibbsdb.store import sources
+    from gibbsdb.store.connection import connect
+
+    with connect() as connection:
+        log.info("Withdrew %s. For a run without it: gibbsdb train", sources.withdraw(connection, source_id))
+
+
+@app.command()
+def sources(row_format: o.Format = None, output: o.Output = None) -> None:
+    """Every release that was loaded."""
+    from gibbsdb.api.queries import read_frame
+    from gibbsdb.store.connection import connect
+
+    query = """SELECT source_id, name, active, records, stored, rejected, left(version, 30) AS version, licence, path
+               FROM sources ORDER BY 1"""
+    with connect() as connection:
+        show(read_frame(connection, query), row_format, output)

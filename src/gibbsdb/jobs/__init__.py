@@ -1,0 +1,1 @@
+"""What changes the database: the work behind the commands and the flows."""

@@ -1,0 +1,151 @@
+"""Many equations at once, each with its own conditions and its own chance of being refused."""
+
+from collections.abc import Collection, Mapping, Sequence
+from functools import cache, partial
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from gibbsdb.chem.conditions import LIMITS, REFERENCE, Conditions, check_condition
+from gibbsdb.errors import GibbsdbError, Refusal
+from gibbsdb.ingest.columns import QUANTITY_KEYS, Column, check_first_cell, log_unused, read_header
+from gibbsdb.ingest.numbers import cell_text, decimal_marks
+from gibbsdb.prediction.predictor import Columns, Extras, Predictor, refusal_answer
+
+_USED_COLUMNS = ("reaction", *Conditions._fields)
+_ROWS_PER_PASS = 50_000
+
+Cells = np.ndarray | list[str]  # numbers with NaN for a blank, or texts
+
+
+class SplitFrame(NamedTuple):
+    equations: pd.Series
+    conditions: list[Any]  # as `condition_rows` takes them
+    refusals: dict[int, Refusal]  # of the rows with a cell that cannot be read
+    passed: pd.DataFrame
+
+
+def split_frame(frame: pd.DataFrame, defaults: Sequence[Any]) -> SplitFrame:
+    """A DataFrame's columns, read as those of a file are."""
+    columns = read_header("the DataFrame", [str(title) for title in frame.columns], _USED_COLUMNS)
+    position = {column.key: at for at, column in enumerate(columns)}
+    if "reaction" not in position:
+        raise GibbsdbError("the DataFrame has no column reaction")
+    cells = {columns[at]: _cells(frame.iloc[:, at]) for key, at in position.items() if key in QUANTITY_KEYS}
+    texts = {column: own for column, own in cells.items() if isinstance(own, list) and own}
+    for column, own in texts.items():
+        if column.key in _USED_COLUMNS:
+            check_first_cell("the DataFrame", column, own[0])
+    marks = decimal_marks(text for own in texts.values() for text in own)
+    conditions, refusals = stated_conditions(cells, marks, defaults)
+    unused = [at for at, column in enumerate(columns) if column.key not in _USED_COLUMNS]
+    log_unused("the DataFrame", [columns[at].title for at in unused])
+    return SplitFrame(frame.iloc[:, position["reaction"]], conditions, refusals, frame.iloc[:, unused])
+
+
+def _cells(column: pd.Series) -> Cells:
+    if column.dtype.kind in "iuf":
+        return np.asarray(column.to_numpy(float, na_value=np.nan))
+    return ["" if blank else cell_text(cell) for cell, blank in zip(column, column.isna(), strict=True)]
+
+
+def stated_conditions(
+    cells: Mapping[Column, Cells], marks: Collection[str], defaults: Sequence[Any]
+) -> tuple[list[Any], dict[int, Refusal]]:
+    """Each condition, with its default where no cell gives it, and the refusals of the rows with an unreadable cell."""
+    conditions = dict(zip(Conditions._fields, defaults, strict=True))
+    refusals: dict[int, Refusal] = {}
+    for column, own in cells.items():
+        if column.key in conditions:
+            values, unreadable = _numbers(column, own, marks)
+            values = np.where(np.isnan(values), _condition(column.key, conditions[column.key], len(own)), values)
+            values[list(unreadable)] = np.nan
+            conditions[column.key] = values
+            refusals = unreadable | refusals
+    return list(conditions.values()), refusals
+
+
+def _numbers(column: Column, cells: Cells, marks: Collection[str]) -> tuple[np.ndarray, dict[int, Refusal]]:
+    """The values in the unit of gibbsdb, with NaN for a blank or unreadable cell, and the refusals of the latter."""
+    if isinstance(cells, list):
+        values, to_read = np.full(len(cells), np.nan), dict(enumerate(cells))
+    else:
+        values = np.array(column.unit(cells))
+        failed = np.flatnonzero(~np.isfinite(values) & ~np.isnan(cells))
+        to_read = {row: cell_text(cells[row]) for row in failed.tolist()}
+    refusals = {}
+    read = cache(partial(column.number, marks=marks))  # a column of conditions has few distinct values
+    for row, text in to_read.items():
+        try:
+            values[row] = read(text)
+        except Refusal as refusal:
+            refusals[row] = refusal
+    return values, refusals
+
+
+def _condition(name: str, value: Any, count: int) -> np.ndarray:
+    """One checked number, or `count` numbers."""
+    try:
+        column = np.asarray(value, float)
+    except (TypeError, ValueError):
+        raise GibbsdbError(f"{name} must be a number, or one for each equation") from None
+    if not column.ndim:
+        check_condition(name, float(column))
+    elif column.shape != (count,):
+        raise GibbsdbError(f"{name} has {column.size} values for {count} equations")
+    return column
+
+
+def condition_rows(given: Sequence[Any], count: int) -> tuple[np.ndarray, dict[int, Refusal]]:
+    """[1, 4] or [count, 4]. A bad condition for all rows raises; one for a single row refuses that row."""
+    columns, refusals = [], {}
+    for name, value in zip(Conditions._fields, given, strict=True):
+        column = _condition(name, value, count)
+        if column.ndim:
+            for row in np.flatnonzero(~((column >= LIMITS[name][0]) & (column <= LIMITS[name][1]))).tolist():
+                try:
+                    check_condition(name, column[row])
+                except Refusal as refusal:
+                    refusals[row] = refusal
+        columns.append(column)
+    if not any(column.ndim for column in columns):
+        return np.array([columns]), refusals
+    return np.column_stack(np.broadcast_arrays(*columns)), refusals
+
+
+def predict_rows(
+    predictor: Predictor,
+    equations: Sequence[str],
+    conditions: np.ndarray,
+    refusals: Mapping[int, Refusal],
+    extras: Extras,
+) -> Columns:
+    parts = []
+    for start in range(0, max(len(equations), 1), _ROWS_PER_PASS):
+        texts = equations[start : start + _ROWS_PER_PASS]
+        answers = predictor.answers(texts)
+        own = conditions if len(conditions) == 1 else conditions[start : start + _ROWS_PER_PASS]
+        usable = own.copy()
+        for row in range(len(texts)) if refusals else ():
+            if refusal := refusals.get(start + row):
+                answers[row] = refusal_answer(refusal)
+                if len(usable) == len(texts):
+                    usable[row] = REFERENCE
+        columns = predictor.columns(texts, answers, usable, extras)
+        parts.append(
+            columns | {name: np.resize(own[:, at], len(texts)) for at, name in enumerate(Conditions._fields)}
+            if refusals
+            else columns
+        )
+    return parts[0] if len(parts) == 1 else {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
+
+def frame_of(columns: Columns, index: pd.Index | None = None, passed: pd.DataFrame | None = None) -> pd.DataFrame:
+    """A passed-through column that has the name of one of ours gets the prefix input_."""
+    frame = pd.DataFrame(columns, index=index, copy=False)
+    for name, column in passed.items() if passed is not None else ():
+        while name in frame:
+            name = f"input_{name}"
+        frame[name] = column.to_numpy()
+    return frame

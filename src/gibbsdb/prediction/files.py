@@ -1,0 +1,59 @@
+"""Predictions and pKa values for the rows of a user's file."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import pandas as pd
+
+from gibbsdb.chem.conditions import Conditions
+from gibbsdb.collector import collector_paused
+from gibbsdb.errors import Refusal
+from gibbsdb.ingest.tables import Row, Table, read_table
+from gibbsdb.prediction import acidity
+from gibbsdb.prediction.batches import condition_rows, frame_of, predict_rows, stated_conditions
+from gibbsdb.prediction.predictor import Extras, Predictor
+
+_ROWS_PER_FRAME = 50_000
+
+
+def _passed(table: Table, rows: list[Row]) -> pd.DataFrame:
+    cells = [[str(row.cell(at)) for at in table.unused] for row in rows]
+    return pd.DataFrame(cells, columns=list(table.unused.values()), dtype=object)
+
+
+def predict_file(predictor: Predictor, path: Path, defaults: Conditions, extras: Extras) -> Iterator[pd.DataFrame]:
+    """One row out for each row in, a part at a time."""
+    with collector_paused():
+        table = read_table(path, "reaction", optional=Conditions._fields)
+    for start in range(0, max(len(table.rows), 1), _ROWS_PER_FRAME):
+        rows = table.rows[start : start + _ROWS_PER_FRAME]
+        cells = {
+            column: [row.cell(at) for row in rows]
+            for at, column in enumerate(table.columns)
+            if column.key in Conditions._fields
+        }
+        given, unreadable = stated_conditions(cells, table.decimal_marks, defaults)
+        conditions, refusals = condition_rows(given, len(rows))
+        refusals |= unreadable
+        for at, row in enumerate(rows):
+            try:
+                table.check_row(row)
+            except Refusal as refusal:
+                refusals[at] = refusal
+        equations = [table.cell(row, "reaction") for row in rows]
+        with collector_paused():
+            columns = predict_rows(predictor, equations, conditions, refusals, extras)
+        yield frame_of(columns, passed=_passed(table, rows))
+
+
+def pka_file(predictor: Predictor, path: Path, predicted: bool) -> pd.DataFrame:
+    table = read_table(path, "compound")
+    groups = acidity.pka_groups(predictor, [table.cell(row, "compound") for row in table.rows], predicted)
+    for at, row in enumerate(table.rows):
+        try:
+            table.check_row(row)
+        except Refusal as refusal:
+            groups[at] = [(row.text, None, None, None, refusal.status, refusal.detail)]
+    frame = pd.DataFrame([one for own in groups for one in own], columns=acidity.COLUMNS)
+    repeated = [row for row, own in zip(table.rows, groups, strict=True) for _ in own]
+    return frame_of(dict(frame.items()), passed=_passed(table, repeated))

@@ -1,0 +1,1 @@
+"""Tables, drawings, figures and the report."""

@@ -1,0 +1,1 @@
+"""From the stored sources to a sealed run."""
