@@ -18,6 +18,7 @@ from hypothesis import HealthCheck, settings
 
 import gibbsdb
 from gibbsdb.cli.main import main
+from gibbsdb.jobs import inbox
 from gibbsdb.store import server
 from gibbsdb.store.connection import connect, open_connection, settings_of
 
@@ -194,3 +195,8 @@ def measurements(database, sign=1):
     rows = database.predict(equations, ph=7.4, k_prime=True)
     lines = [f"{row.reaction},{(1.3 * row.k_prime) ** sign:.4g},7.4,notebook {sign}" for row in rows.itertuples()]
     return "\n".join(["reaction,k_prime,ph,reference", *lines])
+
+
+def load_inbox(connection, folder):
+    """What the ingest flow does, without Prefect."""
+    return [inbox.load_file(connection, file) for file in inbox.files_to_load(connection, folder)]

@@ -13,15 +13,15 @@ from concurrent.futures import ThreadPoolExecutor
 import pandas as pd
 import psycopg
 import pytest
-from conftest import GIBBSDB, embedded_postgres, measurements, reachable_folder, run
+from conftest import GIBBSDB, embedded_postgres, load_inbox, measurements, reachable_folder, run
 
 import gibbsdb
-from gibbsdb.jobs import building, gate, inbox
+from gibbsdb.jobs import building, gate
 from gibbsdb.schema.tables import metadata
 from gibbsdb.store import server
 from gibbsdb.store.connection import connect
 from gibbsdb.training import plans
-from gibbsdb.training import reactions as training
+from gibbsdb.training import runs as training
 
 ATP = "ATP + H2O = ADP + Pi"
 NEW_ESTER = "smiles:CC(C)(C)CCC(F)C(=O)OCC + H2O = smiles:CC(C)(C)CCC(F)C(=O)O + ethanol"
@@ -71,7 +71,7 @@ def update(url, folder, fault_at=None, victim=None):
 
     with connect(url) as connection:
         connection.cursor_factory = Faulty
-        inbox.load_new_files(connection, folder)
+        load_inbox(connection, folder)
         run_ids = [training.train(connection, plans.current_plan(connection, model)) for model in MODELS]
         gate.promote_unless_worse(connection, run_ids)
     return statements
@@ -179,7 +179,7 @@ def test_an_old_run_outlives_ingests_new_pkas_a_retrain_and_a_restore(
     before = scratch.predict(equations, ph=4.5, pmg=2, temperature=310)
     stored = f"SELECT * FROM dg_prime_all(5, 0.1, 3, 300, run => {before.run_id[0]}) ORDER BY 1"
     stored_before = scratch.sql(stored)
-    inbox.load_new_files(connection, folder)
+    load_inbox(connection, folder)
     assert cli("train", "pka", "-p", "epochs=1").code == cli("train", "gp").code == 0
     assert cli("backup", folder / "backup").code == 0
 

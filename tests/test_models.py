@@ -13,14 +13,18 @@ from sklearn.linear_model import Lasso, Ridge
 from gibbsdb.chem.equations import parse_equation
 from gibbsdb.chem.reactions import resolve_terms
 from gibbsdb.chem.species import MEASURED, PREDICTED, Constant, overlay
+from gibbsdb.memory import Memory
 from gibbsdb.models.fc import ridge_leave_one_out
-from gibbsdb.models.folds import ALWAYS_TRAINS, family_folds, random_folds
+from gibbsdb.models.folds import family_folds, random_folds
 from gibbsdb.models.lasso import lasso_leave_one_out
-from gibbsdb.models.linear import leave_one_out, whitener_of
+from gibbsdb.models.least_squares import with_error_bars
+from gibbsdb.models.linear import Design, leave_one_out, whitener_of
 from gibbsdb.models.pka import macroscopic
 from gibbsdb.models.protocols import fit_model, permutation_p_value
+from gibbsdb.models.redox import fit_calibration
 from gibbsdb.models.training_set import Measured, build_training_set
 from gibbsdb.prediction.features import FeatureSource
+from gibbsdb.prediction.predictor import Predictor
 from gibbsdb.prediction.speciation import Speciation
 from gibbsdb.store import fingerprints, runs
 from gibbsdb.store.connection import connect
@@ -140,14 +144,60 @@ def test_planted_leaks_stay_with_their_original(noor):
         assert {of_reaction[at] for at in range(4)} == {of_reaction[0]} != {of_reaction[4]}
 
 
-def test_a_held_out_value_cannot_reach_its_own_prediction(noor):
-    connection, run, training = noor
-    folds = family_folds(training)
-    assert (folds[training.formation] == ALWAYS_TRAINS).all()
-    compounds = FeatureSource(connection, run.feature_set, None).design(training.compounds)
-    kept = np.flatnonzero(folds != 3)
-    spoiled = replace(training, dg=np.where(folds == 3, 1e4, training.dg))
-    fitted = fit_model("gp", run.parameters, spoiled.subset(kept), compounds).model
-    held = np.flatnonzero(folds == 3)
-    predicted = fitted.predict(compounds.combine(training.stoichiometry[held]), training.hydrogens[held])
-    assert np.abs(predicted.mean - training.dg[held]).mean() < 12
+def test_the_served_posterior_equals_gpflows(noor):
+    """The stored gp run, as a GPflow regression on the same features, prior variances and noise."""
+    import gpflow
+
+    connection, run, _ = noor
+    predictor = Predictor(connection, run)
+    model, dual = predictor.estimator.model, predictor.arrays["dual"]
+    measured = np.flatnonzero(np.diff(model.design_indptr))
+    inputs, prior = model._design[measured].T.toarray(), model.prior[measured]
+    gram = np.linalg.inv(model.whitener.T @ model.whitener)
+    noise_sd = np.sqrt(np.diag(gram) - inputs**2 @ prior)[:, None]
+    # Dividing a row by its own noise makes the noise equal, as GPR needs it.
+    reference = gpflow.models.GPR(
+        (inputs / noise_sd, (gram @ dual)[:, None] / noise_sd), gpflow.kernels.Linear(prior), noise_variance=1.0
+    )
+
+    asked = np.array([inputs[3] - inputs[40], inputs[100], 2 * inputs[200] + inputs[300]])
+    design = Design(sparse.csr_array(asked), model.ids[measured])
+    mean, covariance = (array.numpy().squeeze() for array in reference.predict_f(asked, full_cov=True))
+    np.testing.assert_allclose(model.covariance(design), covariance, atol=1e-3)
+    np.testing.assert_allclose(model.predict(design, np.zeros(3)).sd ** 2, np.diag(covariance), atol=1e-3)
+    np.testing.assert_allclose(model.influence(design) @ gram @ dual, mean, atol=1e-3)
+
+
+@given(seeds)
+def test_predicting_without_some_units_equals_a_fit_without_them(seed):
+    matrix, targets = problem(seed)
+    design = Design(sparse.csr_array(matrix), np.arange(12))
+    model, _ = with_error_bars(design, np.zeros(12), np.ones(12), targets, {})
+    noise = np.diag(np.linalg.inv(model.whitener.T @ model.whitener)) - matrix**2 @ model.prior
+    dual = model.whitener.T @ model.whitener @ targets
+    model = replace(model, weights=model.prior * (matrix.T @ dual))
+    shortcut = model.predict_without(design.rows(slice(0, 1)), np.zeros(1), dual, [np.arange(3)])
+
+    rest, cross = matrix[3:], matrix[3:] @ (model.prior * matrix[0])
+    solved = np.linalg.solve(rest * model.prior @ rest.T + np.diag(noise[3:]), cross)
+    assert shortcut.mean[0] == pytest.approx(solved @ targets[3:], abs=1e-6)
+    assert shortcut.sd[0] ** 2 == pytest.approx(matrix[0] ** 2 @ model.prior - solved @ cross, abs=1e-6)
+
+
+def test_the_redox_calibration_equals_gpflows():
+    import gpflow
+
+    matrix, targets = problem(1, rows=30)
+    fitted = fit_calibration(np.empty((25, 0)), sparse.csr_array(matrix[:25]), targets[:25], bits=0)
+    kernel = gpflow.kernels.SquaredExponential(fitted.kernel.variance, fitted.kernel.length_scale)
+    data = (matrix[:25], targets[:25, None] - fitted.intercept)
+    mean, variance = gpflow.models.GPR(data, kernel, noise_variance=fitted.kernel.noise_variance).predict_y(matrix[25:])
+    ours, sd = fitted.predict(np.empty((5, 0)), sparse.csr_array(matrix[25:]))
+    np.testing.assert_allclose([ours - fitted.intercept, sd**2], np.hstack([mean, variance]).T, atol=1e-6)
+
+
+@given(st.lists(st.lists(st.integers(0, 9), max_size=8), max_size=6))
+def test_a_memory_gives_each_items_result_however_small_it_is(batches):
+    memory = Memory(3)
+    for batch in batches:
+        assert memory.recall(batch, lambda new: [item**2 for item in new]) == [item**2 for item in batch]

@@ -121,9 +121,9 @@ def test_a_connection_notices_another_revision(scratch, connection):
 
 def test_a_call_that_spans_a_change_of_the_database_gives_no_answer(scratch, connection):
     class SlowLevels(dict):
-        def values(self):
+        def __iter__(self):
             connection.execute("UPDATE alembic_version SET version_num = '9999'; SELECT pg_sleep(0.2)")
-            return super().values()
+            return super().__iter__()
 
     with pytest.raises(gibbsdb.GibbsdbError, match="during this call"):
         scratch.predict(KINASE, concentrations=SlowLevels(ATP=1e-3))

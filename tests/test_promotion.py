@@ -7,13 +7,13 @@ from threading import Event
 import pandas as pd
 import psycopg
 import pytest
-from conftest import measurements, one
+from conftest import load_inbox, measurements, one
 
 import gibbsdb
 from gibbsdb.jobs import building, gate, inbox
 from gibbsdb.prediction.session import Session
 from gibbsdb.training import plans
-from gibbsdb.training import reactions as training
+from gibbsdb.training import runs as training
 
 ATP = "ATP + H2O = ADP + Pi"
 IN_FORCE = "SELECT run_id FROM promoted_runs WHERE model = 'gp'"
@@ -45,7 +45,7 @@ def test_sound_measurements_are_promoted_while_eight_readers_query(scratch, conn
     with ThreadPoolExecutor(8) as pool:
         readers = [pool.submit(read_until, done) for _ in range(8)]
         try:
-            inbox.load_new_files(connection, tmp_path / "inbox")
+            load_inbox(connection, tmp_path / "inbox")
             run_id, verdict = retrain(connection)
             done.wait(3)
         finally:
@@ -59,10 +59,9 @@ def test_sound_measurements_are_promoted_while_eight_readers_query(scratch, conn
 def test_inverted_constants_are_held_back_until_withdrawn(scratch, connection, cli, write, tmp_path):
     first = one(scratch, IN_FORCE)
     write("inbox/measurements/inverted.csv", measurements(scratch, -1))
-    write("inbox/measurements/broken.csv", "reaction\nG6P = F6P")
     write("inbox/measurements/~$inverted.xlsx", "a spreadsheet's lock")
-    outcomes = inbox.load_new_files(connection, tmp_path / "inbox")
-    assert [outcome.failed for outcome in outcomes] == [True, False]
+    (summary,) = load_inbox(connection, tmp_path / "inbox")
+    assert "each K′ inverted" in summary
     run_id, verdict = retrain(connection)
     assert not verdict.passed and one(scratch, IN_FORCE) == first
     assert "each K′ inverted" in cli("runs").out
@@ -70,9 +69,7 @@ def test_inverted_constants_are_held_back_until_withdrawn(scratch, connection, c
     gate.promote_unless_worse(connection, [run_id])
     assert one(scratch, IN_FORCE) == first
     assert cli(*verdict.reason.split()[-2:]).code == 0
-    assert [outcome.file for outcome in inbox.load_new_files(connection, tmp_path / "inbox")] == [
-        "measurements/broken.csv"
-    ]
+    assert not inbox.files_to_load(connection, tmp_path / "inbox")
     assert building.settled_runs(connection, [])
 
 
@@ -122,6 +119,9 @@ def test_export_carries_the_provenance(db, cli, tmp_path):
 def test_the_inbox_answers_each_file_once(db, write, tmp_path):
     inbox.prepare(tmp_path)
     write("predict/mine.csv", f"reaction,ph\n{ATP},6")
-    assert len(inbox.predict_new_files(Session(), tmp_path)) == 1 and not inbox.predict_new_files(Session(), tmp_path)
+    predictor = Session().predictor(None, None)
+    (file,) = inbox.files_to_answer(tmp_path, predictor.run.run_id)
+    inbox.answer_file(predictor, file)
+    assert not inbox.files_to_answer(tmp_path, predictor.run.run_id)
     (answer,) = (tmp_path / "predictions").iterdir()
     assert pd.read_csv(answer).dg_prime_kj_mol[0] == pytest.approx(db.predict(ATP, ph=6).dg_prime_kj_mol[0])

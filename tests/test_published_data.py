@@ -4,6 +4,7 @@ import csv
 import gzip
 import io
 import json
+import re
 
 import numpy as np
 import pytest
@@ -110,7 +111,9 @@ def test_keggs_own_flat_files(full, data, tmp_path):
     release = read(data / "samples" / "reaction.txt.gz")
     assert len(release) == gzip.decompress((data / "samples" / "reaction.txt.gz").read_bytes()).count(b"\n///")
     polymers = [rejection.accession for rejection in release.rejections if "polymer" in rejection.reason]
-    assert len(polymers) == 82
+    text = gzip.decompress((data / "samples" / "reaction.txt.gz").read_bytes()).decode()
+    equations = dict(re.findall(r"(?ms)^ENTRY +(R\d{5}).*?^EQUATION(.*?)^\S", text))
+    assert set(polymers) == {key for key, equation in equations.items() if re.search("[nmx]", equation)}
     in_table = full.predict(polymers)
     assert in_table[in_table.status.isin(["ok", "extrapolated"])].reaction.tolist() == []
     for record in read(data / "samples" / "compound.irregular").compounds:

@@ -11,9 +11,10 @@ from rdkit import Chem
 from rdkit.Chem import AllChem
 
 from gibbsdb.chem import redox
-from gibbsdb.models.linear import whitener_of
 from gibbsdb.prediction.session import Session
-from gibbsdb.training.redox_data import MV_PER_KJ, RedoxData
+from gibbsdb.training.measurements import training_set_of
+from gibbsdb.training.redox_baselines import units_about
+from gibbsdb.training.redox_potentials import measured_couples
 
 SEEDS = """name,smiles
 <script>alert(1)</script>,CC(=O)C1CCC(O)CC1
@@ -49,27 +50,13 @@ def test_expansion_equals_reaction_templates(units):
     assert {pair[:2] for pair in redox.expand([seed], 10**5)} == with_templates(seed)
 
 
-def test_leaving_a_pair_out_equals_a_fit_without_it(db):
+def test_leaving_a_pair_out_takes_all_its_measurements(db):
     session = Session()
-    data = RedoxData(session.connection, session.predictor(None, None))
-    model, dual, couples = data.predictor.estimator.model, data.predictor.arrays["dual"], data.measured.couples
-    (lactate,) = (couple for couple in couples if couple.reduced.name == "L-lactate")
-    removed = data.units_about([lactate])
-    names = {data.training.compounds[at].name for at in data.training.stoichiometry[np.flatnonzero(removed)].indices}
-    assert {"L-lactate", "D-lactate"} & names and removed.sum() > 3
-
-    design = model._design.T.tocsr()
-    gram = np.linalg.inv(model.whitener.T @ model.whitener)
-    targets, kept = gram @ dual, np.flatnonzero(~removed)
-    noise = np.diag(gram) - design.power(2) @ model.prior
-    whitener = whitener_of(design[kept], model.prior, noise[kept])
-    wanted, hydrogens = data.predictor.estimator.design([data.reaction(lactate)])
-    cross = model.influence(wanted) @ gram
-    refitted = (
-        model.predict(wanted, hydrogens).mean - cross @ dual + cross[:, kept] @ whitener.T @ whitener @ targets[kept]
-    )
-    shortcut = data.gp_unseen([lactate], model, dual, np.arange(len(dual)))[0]
-    assert shortcut == pytest.approx(MV_PER_KJ * refitted, abs=0.5)
+    gp = session.predictor(None, None)
+    training = training_set_of(session.connection, gp)
+    (lactate,) = (one for one in measured_couples(session.connection, gp).couples if one.reduced.name == "L-lactate")
+    rest = training.stoichiometry[np.flatnonzero(~units_about(training, [lactate]))]
+    assert not {"L-lactate", "D-lactate"} & {training.compounds[at].name for at in rest.indices}
 
 
 def test_the_default_build_derives_its_own_potentials(db):

@@ -65,7 +65,7 @@ def test_a_sealed_run_cannot_change(connection):
 
 def test_a_run_that_fails_midway_leaves_nothing(scratch, connection):
     def predictions():
-        yield 1, 0.0, 1.0, None, "ok", None
+        yield {"reaction_id": 1, "status": "ok"}
         raise RuntimeError("interrupted")
 
     before = one(scratch, "SELECT count(*) FROM prediction_records")

@@ -4,8 +4,10 @@ import os
 import signal
 import socket
 import subprocess
+import sys
 import time
 from contextlib import suppress
+from functools import partial
 
 import psutil
 import requests
@@ -15,10 +17,11 @@ from distributed import LocalCluster
 
 from gibbsdb.chem.features import substructure_features
 from gibbsdb.chem.mopac import Settings
+from gibbsdb.jobs import inbox
 from gibbsdb.parallel import map_in_workers
 from gibbsdb.store import server
-from gibbsdb.store.connection import writing
 from gibbsdb.store.quantum import run_mopac
+from gibbsdb.store.writing import writing
 
 COMPOUNDS = "glucose sucrose citrate malate succinate fumarate tryptophan tyrosine adenosine G6P F6P lactate".split()  # noqa: SIM905
 WAITING = """SELECT count(*) FROM pg_locks JOIN pg_database d ON d.oid = database
@@ -37,6 +40,7 @@ def test_a_schedule_picks_up_a_file_retrains_and_promotes(scratch, write, tmp_pa
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     write("measurements/new.csv", measurements(scratch))
+    write("measurements/broken.csv", "reaction\nG6P = F6P")
     schedules = ["--ingest-cron", "* * * * * 0,30", "--retrain-cron", "* * * * * 15,45", "--predict-cron", "off"]
     serving = subprocess.Popen([GIBBSDB, "serve", "--inbox", tmp_path, "--port", str(port), *schedules])
 
@@ -48,6 +52,14 @@ def test_a_schedule_picks_up_a_file_retrains_and_promotes(scratch, write, tmp_pa
         wait_for(lambda: one(scratch, "SELECT count(*) FROM promotions WHERE reason LIKE 'no worse%'"), serving)
         summary, *_ = wait_for(lambda: [item for item in ask("artifacts") if item["key"] == "gibbsdb-retrain"], serving)
         assert "is promoted" in summary["data"]
+
+        def tasks(name, state):
+            return ask("task_runs", task_runs={"name": {"any_": [name]}, "state": {"type": {"any_": [state]}}})
+
+        for stage in ("speciate", "fit", "evaluate", "predict", "seal"):
+            wait_for(partial(tasks, f"{stage} gp", "COMPLETED"), serving)
+        (good,), (bad, *_) = tasks("load new.csv", "COMPLETED"), tasks("load broken.csv", "FAILED")
+        assert (good["run_count"], bad["run_count"]) == (1, 2)
         assert {deployment["name"] for deployment in ask("deployments")} == {"ingest", "retrain", "predict", "qc"}
         assert ask("flow_runs", flow_runs={"name": {"like_": "retrain 20"}})  # unfiltered, future runs fill the page
         assert requests.post(f"http://127.0.0.1:{port}/api/flows/filter", timeout=60).status_code == 401
@@ -143,6 +155,26 @@ def test_dask_gives_the_same_results_and_survives_a_killed_worker(scratch, cli):
     assert len(on_dask) == one(scratch, computed) == len(COMPOUNDS)
     smiles, energy = on_dask.iloc[0]
     assert run_mopac(smiles, Settings()).energy_kj_mol == energy
+
+
+def test_the_flows_answer_files_and_compute_batches(scratch, cli, write, tmp_path):
+    inbox.prepare(tmp_path)
+    write("predict/bad.csv", "no such column\n1")
+    write("predict/good.csv", "reaction\nG6P = F6P")
+    seeds = write("seeds.csv", "smiles\nCC(=O)CF")
+    assert cli("expand", "--seeds", seeds, "--no-train").code == 0
+    script = f"""
+from pathlib import Path
+from gibbsdb.flows import scheduled
+from gibbsdb.jobs import quantum
+quantum._JOBS_PER_BATCH, quantum._MAX_CALIBRATING_ATOMS = 4, 0
+print(scheduled.qc(batch=3))
+scheduled.predict(Path({str(tmp_path)!r}))"""
+    result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    # Three reagents, and the ketone with its alcohol and amine.
+    assert "['batch 1: 4 calculations', 'batch 2: 2 calculations']" in result.stdout, result.stderr
+    assert result.returncode == 1 and "predict/bad.csv" in result.stderr
+    assert [path.name.split(".")[0] for path in (tmp_path / "predictions").iterdir()] == ["good"]
 
 
 def test_the_compose_file_has_no_open_port_and_no_default_password():

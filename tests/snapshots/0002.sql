@@ -53,13 +53,13 @@ CREATE FUNCTION public.check_conditions(ph double precision, ionic_strength doub
     AS $$
 DECLARE
     fault text := CASE
-        WHEN (ph BETWEEN 0 AND 14) IS NOT TRUE THEN format('pH must be between 0 and 14, not %L', ph)
-        WHEN (ionic_strength BETWEEN 0 AND 4) IS NOT TRUE
+        WHEN (ph BETWEEN 0 and 14) IS NOT TRUE THEN format('pH must be between 0 and 14, not %L', ph)
+        WHEN (ionic_strength BETWEEN 0 and 4) IS NOT TRUE
             THEN format('ionic strength (M) must be between 0 and 4, not %L', ionic_strength)
-        WHEN (pmg BETWEEN -0.5 AND 20) IS NOT TRUE THEN format('pMg must be between -0.5 and 20, not %L', pmg)
-        WHEN (temperature BETWEEN 263.15 AND 383.15) IS NOT TRUE
+        WHEN (pmg BETWEEN -0.5 and 20) IS NOT TRUE THEN format('pMg must be between -0.5 and 20, not %L', pmg)
+        WHEN (temperature BETWEEN 263.15 and 383.15) IS NOT TRUE
             THEN format('temperature (K) must be between 263.15 and 383.15, not %L', temperature)
-                || CASE WHEN temperature BETWEEN -10 AND 110
+                || CASE WHEN temperature + 273.15 BETWEEN 263.15 and 383.15
                         THEN format('; for %s °C give %s K', temperature, temperature::numeric + 273.15) ELSE '' END
     END;
 BEGIN
@@ -284,11 +284,11 @@ CREATE FUNCTION public.legendre_step(pooled double precision, dg double precisio
     LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE
     AS $$
 DECLARE
-    rt float8 := 8.314462618e-3::float8 * t;
+    rt float8 := 0.008314462618::float8 * t;
     transformed float8 := dg
         + rt * ln(10::float8) * (protons * ph + magnesiums * pmg)
         -- ΔfG° of Mg²⁺ at t, from its ΔfG° and ΔfH° at 298.15 K
-        + magnesiums * (455.3::float8 * t / 298.15::float8 + 467 * (1 - t / 298.15::float8))
+        + magnesiums * (467 * (1 - t / 298.15::float8) - -455.3::float8 * t / 298.15::float8)
         -- extended Debye–Hückel
         - t * (9.20483e-3::float8 + t * (t * 4.95199e-8::float8 - 1.284668e-5::float8))
             * sqrt(ionic_strength) / (1 + 1.6::float8 * sqrt(ionic_strength))

@@ -110,7 +110,7 @@ def _fits(found: Reactant, elements: dict[str, int], neutral: int | None) -> boo
     # A carrier protein is drawn with as much of it as each author chose. The reaction's own balance checks those.
     if _PLACEHOLDERS & elements.keys():
         return R_GROUP in (found.elements or ()) or elements.keys() <= _PLACEHOLDERS | {"H"}
-    return found.elements == elements and neutral in (None, found.protons - found.charge)
+    return found.elements == elements and neutral in (None, found.neutral_protons)
 
 
 @lru_cache(maxsize=10_000)

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from gibbsdb.analysis.pools import Pools
-from gibbsdb.chem.conditions import GAS_CONSTANT, REFERENCE, Conditions, check_conditions
+from gibbsdb.chem.condition_rows import condition_rows
+from gibbsdb.chem.conditions import GAS_CONSTANT, REFERENCE, Conditions, check_conditions, dilution_energy
 from gibbsdb.chem.equations import format_equation
 from gibbsdb.errors import GibbsdbError
 from gibbsdb.ingest.pathway_records import Pathway
@@ -75,19 +76,20 @@ def driving_force(
             "dg_prime_kj_mol": energies,
             "sd_kj_mol": np.nan if covariance is None else np.sqrt(np.maximum(np.diag(covariance), 0)),
             "status": statuses,
-            "dg_prime_m_kj_mol": energies + rt * np.log(1e-3) * stoichiometry.sum(axis=1),
+            "dg_prime_m_kj_mol": energies + dilution_energy(stoichiometry.sum(axis=1), conditions.temperature),
             "dg_optimised_kj_mol": energies + rt * stoichiometry @ best.log_concentrations,
             "shadow_price": best.shadow_prices,
             "bottleneck": best.shadow_prices > 1e-9,
             "mdf_kj_mol": best.driving_force,
         }
     )
+    least, greatest = levels.T
     compounds = pd.DataFrame(
         {
             "compound": pools.names,
             "concentration_m": np.exp(best.log_concentrations),
-            "min_m": levels[:, 0],
-            "max_m": levels[:, 1],
+            "min_m": least,
+            "max_m": greatest,
         }
     )
     if covariance is None:
@@ -108,5 +110,5 @@ def _predicted(
     for name, (estimate, _) in zip(ids, answers, strict=True):
         if estimate.status not in ("ok", "extrapolated"):
             raise GibbsdbError(f"reaction {name} cannot be part of a pathway ({estimate.status}): {estimate.detail}")
-    columns = predictor.columns(equations, answers, np.array([conditions]), Extras())
+    columns = predictor.columns(equations, answers, condition_rows([conditions]), Extras())
     return columns["dg_prime_kj_mol"], predictor.covariance(answers), list(columns["status"])

@@ -4,14 +4,12 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from gibbsdb.analysis.annotation import check_bounds
-from gibbsdb.chem.reactions import ELECTRON_KEY, PROTON_KEY, WATER_KEY, Identity, Reactant
+from gibbsdb.analysis.concentrations import check_bounds
+from gibbsdb.chem.reactions import NO_CONCENTRATION, PROTON_KEY, Identity, Reactant
 from gibbsdb.errors import GibbsdbError
 from gibbsdb.ingest.pathway_records import Bounds, Pathway
 from gibbsdb.ingest.rows import set_once
 from gibbsdb.store.resolver import Resolver
-
-_NO_CONCENTRATION = (WATER_KEY, PROTON_KEY, ELECTRON_KEY)
 
 
 class Pools:
@@ -38,7 +36,7 @@ class Pools:
         self.names = list(dict.fromkeys(self._pool(name) for name in written if self._has_concentration(name)))
 
     def _has_concentration(self, name: str) -> bool:
-        return self._compounds[name].key not in _NO_CONCENTRATION
+        return self._compounds[name].key not in NO_CONCENTRATION
 
     def _pool(self, name: str) -> str:
         if name in self._pathway.tokens:

@@ -17,10 +17,11 @@ from gibbsdb.errors import GibbsdbError, Refusal
 from gibbsdb.forks import ForkSafeLock
 from gibbsdb.models.registry import DEFAULT_MODEL
 from gibbsdb.prediction import acidity, explanation
-from gibbsdb.prediction.batches import condition_rows, frame_of, predict_rows, split_frame
+from gibbsdb.prediction.batches import checked_conditions, frame_of, predict_rows, split_frame
 from gibbsdb.prediction.predictor import Extras, Predictor
 from gibbsdb.prediction.session import Session
 from gibbsdb.store.connection import create_engine
+from gibbsdb.store.frames import cursor_frame
 
 if TYPE_CHECKING:
     import cobra
@@ -114,7 +115,7 @@ class Database:
             equations, given, unreadable, passed = split_frame(equations, given)
         index = equations.index if isinstance(equations, pd.Series) else None
         texts = _texts(equations)
-        conditions, refusals = condition_rows(given, len(texts))
+        conditions, refusals = checked_conditions(given, len(texts))
         refusals |= unreadable
         with self._predictor(model, run) as predictor:
             columns = predict_rows(predictor, texts, conditions, refusals, Extras(k_prime, millimolar, concentrations))
@@ -203,7 +204,8 @@ class Database:
         `compartments` gives ph, ionic_strength, pmg and potential_mv by compartment id. `structures` and
         `bounds` (M) go by metabolite id, with or without the compartment.
         """
-        from gibbsdb.analysis.annotation import annotate, compartments_of
+        from gibbsdb.analysis.annotation import annotate
+        from gibbsdb.analysis.compartments import compartments_of
 
         places = compartments_of(cobra_model, _checked(ph, ionic_strength, pmg, temperature), compartments or {})
         with self._predictor(model, run) as predictor:
@@ -278,4 +280,4 @@ class Database:
         """The rows of one statement, run in a read-only transaction by a login with no file rights."""
         with self._lock:
             self._session.refresh()
-            return queries.cursor_frame(self._session.statements.run(query))
+            return cursor_frame(self._session.statements.run(query))

@@ -1,71 +1,56 @@
-"""SQL results and stoichiometric matrices as DataFrames."""
+"""Stoichiometric matrices as sparse DataFrames."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-import psycopg
-from psycopg import sql
 from scipy import sparse
 
 from gibbsdb.errors import GibbsdbError, quoted
 from gibbsdb.prediction.predictor import Predictor
+from gibbsdb.store.catalogue import read_participants
 from gibbsdb.store.connection import Connection
 
 
-def read_frame(connection: Connection, query: str | sql.Composed, parameters: Any = None) -> pd.DataFrame:
-    try:
-        cursor = connection.execute(query, parameters, prepare=False)
-    except psycopg.DataError as error:
-        raise GibbsdbError(error.diag.message_primary or str(error)) from error
-    return cursor_frame(cursor)
+class _Entry(NamedTuple):
+    row_label: Any
+    column: int
+    coefficient: float
 
 
-def cursor_frame(cursor: psycopg.Cursor[Any]) -> pd.DataFrame:
-    described = cursor.description or []
-    rows = cursor.fetchall() if described else []
-    frame = pd.DataFrame(rows, columns=range(len(described)), dtype=object)
-    for at, column in enumerate(described):
-        if column.type_display in ("float8", "float4"):
-            frame[at] = frame[at].astype(float)
-        elif column.type_display in ("int2", "int4", "int8"):
-            frame[at] = frame[at].astype("Int64" if frame[at].isna().any() else "int64")
-    return frame.infer_objects().set_axis([column.name for column in described], axis=1)
-
-
-def _sparse_frame(entries: Sequence[tuple[Any, int, float]], columns: Sequence[Any], row_name: str) -> pd.DataFrame:
-    labels, rows = np.unique([entry[0] for entry in entries], return_inverse=True)
-    places = (rows, np.array([entry[1] for entry in entries], int))
-    matrix = sparse.coo_matrix(([float(entry[2]) for entry in entries], places), shape=(len(labels), len(columns)))
+def _sparse_frame(entries: Sequence[_Entry], columns: Sequence[Any], row_name: str) -> pd.DataFrame:
+    labels, rows = np.unique([entry.row_label for entry in entries], return_inverse=True)
+    places = (rows, np.array([entry.column for entry in entries], int))
+    matrix = sparse.coo_matrix(([entry.coefficient for entry in entries], places), shape=(len(labels), len(columns)))
     return pd.DataFrame.sparse.from_spmatrix(matrix, index=pd.Index(labels, name=row_name), columns=columns)
 
 
 def stored_matrix(connection: Connection, reaction_ids: list[int] | None) -> pd.DataFrame:
+    """Compound ids by reaction ids, in the stored direction and scale. None asks for all reactions."""
     wanted = None if reaction_ids is None else [int(reaction_id) for reaction_id in reaction_ids]
-    query = """SELECT compound_id, reaction_id, coefficient FROM participants
-               WHERE coalesce(reaction_id = ANY(%s::int[]), true)"""
-    rows = connection.execute(query, [wanted]).fetchall()
-    found = {row[1] for row in rows}
+    participants = read_participants(connection, wanted)
+    found = {reaction_id for _, reaction_id, _ in participants}
     if missing := set(wanted or ()) - found:
         raise GibbsdbError(f"there is no stored reaction {min(missing)}")
-    columns = {
-        reaction_id: at for at, reaction_id in enumerate(dict.fromkeys(sorted(found) if wanted is None else wanted))
-    }
-    return _sparse_frame([(row[0], columns[row[1]], row[2]) for row in rows], list(columns), "compound_id")
+    order = list(dict.fromkeys(sorted(found) if wanted is None else wanted))
+    columns = {reaction_id: at for at, reaction_id in enumerate(order)}
+    entries = [_Entry(compound_id, columns[reaction_id], count) for compound_id, reaction_id, count in participants]
+    return _sparse_frame(entries, order, "compound_id")
 
 
 def matrix_of_equations(predictor: Predictor, equations: list[str]) -> pd.DataFrame:
+    """Compound names by equations, each in its own direction and scale."""
     labels: dict[tuple[str, str], str] = {}
     taken = set()
     entries = []
     for column, (text, answer) in enumerate(zip(equations, predictor.answers(equations), strict=True)):
-        if answer.estimate.dg_kj_mol is None:
+        if answer.estimate.dg_prime_kj_mol is None:
             raise GibbsdbError(f"{quoted(text)}: {answer.estimate.detail}")
         for reactant, coefficient in answer.reaction.terms:
             identity = reactant.key, reactant.name
             if identity not in labels:  # two compounds can share a name
                 labels[identity] = f"{reactant.name} ({reactant.key})" if reactant.name in taken else reactant.name
                 taken.add(reactant.name)
-            entries.append((labels[identity], column, float(coefficient)))
+            entries.append(_Entry(labels[identity], column, float(coefficient)))
     return _sparse_frame(entries, equations, "compound")

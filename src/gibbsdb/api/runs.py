@@ -2,36 +2,25 @@
 
 import json
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from gibbsdb.api.queries import read_frame
 from gibbsdb.errors import GibbsdbError
 from gibbsdb.models.registry import PKA, REDOX
 from gibbsdb.presentation.files import opened
 from gibbsdb.presentation.tables import RowFormat, show
-from gibbsdb.store.connection import Connection, scalar
+from gibbsdb.store import listings
+from gibbsdb.store.connection import Connection
 from gibbsdb.store.runs import Run, read_live_run
 
 _UNCHANGED = 1e-6
-_PREDICTIONS = "SELECT * FROM prediction_history WHERE run_id = %s ORDER BY reaction_id"
-_POTENTIALS = """SELECT reaction_id, equation AS reaction, e_prime_m_mv, sd_mv, baseline, run_id
-                 FROM redox_records JOIN reactions USING (reaction_id) WHERE run_id = %s ORDER BY reaction_id"""
-_PROVENANCE = """
-    SELECT to_jsonb(r) || jsonb_build_object(
-        'fit', (SELECT to_jsonb(f) FROM fits f WHERE f.fit_id = r.fit_id),
-        'sources', (SELECT jsonb_agg(to_jsonb(s) - 'path' - 'active' - 'withdrawn_at' ORDER BY source_id)
-                    FROM sources s WHERE source_id = ANY(r.source_ids)),
-        'evaluations', (SELECT jsonb_agg(e) FROM evaluations e WHERE e.run_id = r.run_id))
-    FROM runs r WHERE run_id = %s"""
 
 
 def _rows(connection: Connection, run: Run) -> pd.DataFrame:
     if run.model == PKA:
         raise GibbsdbError(f"run {run.run_id} is of the pka model, which stores no predictions; use gibbsdb pka")
-    return read_frame(connection, _POTENTIALS if run.model == REDOX else _PREDICTIONS, [run.run_id])
+    return (listings.potentials if run.model == REDOX else listings.predictions)(connection, run)
 
 
 def diff(connection: Connection, before: int, after: int, min_change: float = 0) -> pd.DataFrame:
@@ -59,8 +48,8 @@ def export(connection: Connection, run_id: int, path: Path) -> int:
     """Parquet holds the provenance in its metadata; a CSV file gets it in a JSON file beside it."""
     if path.suffix.lower() not in (".parquet", ".csv"):
         raise GibbsdbError("a run is exported as .parquet or .csv")
-    rows = _rows(connection, read_live_run(connection, run_id))
-    provenance: dict[str, Any] = scalar(connection, _PROVENANCE, [run_id])
+    run = read_live_run(connection, run_id)
+    rows, provenance = _rows(connection, run), listings.provenance(connection, run)
     if path.suffix.lower() == ".parquet":
         rows.attrs = {"gibbsdb": provenance}
         with opened(path) as file:

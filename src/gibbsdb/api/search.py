@@ -1,5 +1,6 @@
 """Stored reactions and their predictions, found the way a chemist asks for them."""
 
+import re
 from collections.abc import Collection
 from typing import NamedTuple
 
@@ -7,21 +8,16 @@ import numpy as np
 import pandas as pd
 from rdkit import Chem, rdBase
 
-from gibbsdb.api.queries import read_frame
-from gibbsdb.chem.conditions import REFERENCE, Conditions
+from gibbsdb.chem.conditions import Conditions
 from gibbsdb.chem.identity import parent_mol
 from gibbsdb.chem.reactions import STATUSES, Reactant
 from gibbsdb.chem.tokens import NOT_TEXT, classify, is_storable
 from gibbsdb.errors import GibbsdbError
 from gibbsdb.prediction.predictor import Predictor
-from gibbsdb.store.connection import Connection, scalar
+from gibbsdb.store import search as stored
+from gibbsdb.store.connection import Connection
 
-_ROWS = """SELECT reaction_id, reaction, dg_prime_kj_mol, sd_kj_mol, e_prime_mv, status, detail, model, run_id
-           FROM prediction_history JOIN reactions USING (reaction_id)
-           WHERE run_id = %s AND reaction_id = ANY(%b::int[]) AND kind = 'reaction' ORDER BY reaction_id"""
-_SHIFTED = """SELECT p.dg_prime_kj_mol, p.e_prime_mv
-              FROM unnest(%b::int[]) WITH ORDINALITY AS wanted (reaction_id, place),
-              dg_prime(wanted.reaction_id, %s, %s, %s, %s, run => %s) p ORDER BY place"""
+_OPPOSITES = {"takes up": "gives off", "gives off": "takes up", "left side": "right side", "right side": "left side"}
 
 
 class Query(NamedTuple):
@@ -37,33 +33,17 @@ class Query(NamedTuple):
 
 
 def search(connection: Connection, predictor: Predictor, query: Query, conditions: Conditions) -> pd.DataFrame:
+    """Prediction rows with `reaction_id`, and with `similarity` or `direction` where the query gives one."""
     statuses = [query.status] if isinstance(query.status, str) else list(query.status or ())
     if unknown := set(statuses) - set(STATUSES):
         raise GibbsdbError(f"there is no status {min(unknown)!r}; they are {', '.join(STATUSES)}")
     if not all(is_storable(text or "") for text in (query.pattern, query.consumed, query.formed)):
         raise GibbsdbError(f"the pattern {NOT_TEXT}")
     found = _found(connection, predictor, query)
-    rows = read_frame(connection, _ROWS, [predictor.run.run_id, found["reaction_id"].tolist()])
-    if conditions != REFERENCE:
-        shifted = read_frame(connection, _SHIFTED, [rows["reaction_id"].tolist(), *conditions, predictor.run.run_id])
-        rows[shifted.columns] = shifted
-    rows = rows.assign(**conditions._asdict()).merge(found, on="reaction_id")
-    if "direction" in rows:  # written the way that the groups were asked for
-        reverse = rows["direction"] < 0
-        rows.loc[reverse, "reaction"] = [" = ".join(text.split(" = ")[::-1]) for text in rows["reaction"][reverse]]
-        rows["dg_prime_kj_mol"] *= rows["direction"]
-        swapped = {
-            "takes up": "gives off",
-            "gives off": "takes up",
-            "left side": "right side",
-            "right side": "left side",
-        }
-        details = (
-            rows.loc[reverse, "detail"]
-            .astype("string")
-            .str.replace("|".join(swapped), lambda m: swapped[m[0]], regex=True)
-        )
-        rows.loc[reverse, "detail"] = details.astype(object).where(details.notna(), None)
+    rows = stored.prediction_rows(connection, predictor.run.run_id, found["reaction_id"].tolist(), conditions)
+    rows = rows.merge(found, on="reaction_id")
+    if "direction" in rows:
+        _turn_to_direction(rows)
     if "similarity" in rows:
         rows = rows.sort_values("similarity", ascending=False, kind="stable")
     kept = rows["status"].isin(statuses or STATUSES)
@@ -74,48 +54,51 @@ def search(connection: Connection, predictor: Predictor, query: Query, condition
     return rows[kept].reset_index(drop=True)
 
 
+def _turn_to_direction(rows: pd.DataFrame) -> None:
+    """Write each reaction the way that its groups were asked for."""
+    reverse = rows["direction"] < 0
+    rows.loc[reverse, "reaction"] = [" = ".join(text.split(" = ")[::-1]) for text in rows["reaction"][reverse]]
+    rows["dg_prime_kj_mol"] *= rows["direction"]
+    rows.loc[reverse, "detail"] = [
+        detail and re.sub("|".join(_OPPOSITES), lambda found: _OPPOSITES[found[0]], detail)
+        for detail in rows["detail"][reverse]
+    ]
+
+
 def _found(connection: Connection, predictor: Predictor, query: Query) -> pd.DataFrame:
     """Reaction ids, with a similarity or a direction where the query gives one."""
-    parts = [] if query.pattern is None else [_by_participant(connection, predictor, query.pattern, query)]
-    if query.consumed and query.formed:
-        parts.append(read_frame(connection, "SELECT * FROM reactions_changing(%s, %s)", [query.consumed, query.formed]))
-    elif group := query.consumed or query.formed:
-        changes = "SELECT reaction_id, %s * sign(change)::int AS direction FROM group_changes(%s)"
-        parts.append(read_frame(connection, changes, [-1 if query.consumed else 1, group]))
-    if not parts:
-        raise GibbsdbError("give a pattern, or a group that is consumed or formed")
-    return parts[0] if len(parts) == 1 else parts[0].merge(parts[1], on="reaction_id")
+    changed = stored.changing(connection, query.consumed, query.formed) if query.consumed or query.formed else None
+    if query.pattern is None:
+        if changed is None:
+            raise GibbsdbError("give a pattern, or a group that is consumed or formed")
+        return changed
+    matched = _by_participant(connection, predictor, query.pattern, query)
+    return matched if changed is None else matched.merge(changed, on="reaction_id")
 
 
 def _by_participant(connection: Connection, predictor: Predictor, pattern: str, query: Query) -> pd.DataFrame:
     if query.exact and query.similarity is not None:
         raise GibbsdbError("a search is exact or by similarity, and not both")
-    if query.exact or query.similarity is not None:
-        is_smiles = classify(pattern).kind == "name_or_smiles"
-        (compound,) = predictor.compounds([f"smiles:{pattern}" if is_smiles and _parses(pattern) else pattern])
-        return (
-            _exact(connection, compound, query.stereo)
-            if query.exact
-            else _similar(connection, compound, query.similarity or 0)
-        )
+    if query.exact:
+        return stored.with_compound(connection, _compound(predictor, pattern), or_stereoisomer=not query.stereo)
+    if query.similarity is not None:
+        if not 0 < query.similarity <= 1:
+            raise GibbsdbError(f"a Tanimoto similarity is above 0 and at most 1, not {query.similarity:g}")
+        return stored.similar_to(connection, _drawn(_compound(predictor, pattern)), query.similarity)
     pattern = _substructure(connection, predictor, pattern)
     if not query.stereo:
-        return read_frame(connection, "SELECT reaction_id FROM reactions_matching(%s)", [pattern])
-    candidates = read_frame(
-        connection,
-        """SELECT compound_id, smiles FROM compounds_matching(%s) JOIN compounds USING (compound_id)
-           WHERE compound_id IN (SELECT compound_id FROM participants)""",
-        [pattern],
-    )
-    wanted = Chem.MolFromSmarts(scalar(connection, "SELECT search_smarts(%s)", [pattern]))
-    ids = [
-        row.compound_id
-        for row in candidates.itertuples()
-        if parent_mol(row.smiles).HasSubstructMatch(wanted, useChirality=True)
-    ]
-    return read_frame(
-        connection, "SELECT DISTINCT reaction_id FROM participants WHERE compound_id = ANY(%b::int[])", [ids]
-    )
+        return stored.matching(connection, pattern)
+    candidates = stored.matching_participants(connection, pattern)
+    wanted = Chem.MolFromSmarts(stored.smarts_of(connection, pattern))
+    ids = [key for key, smiles in candidates.items() if parent_mol(smiles).HasSubstructMatch(wanted, useChirality=True)]
+    return stored.with_compounds(connection, ids)
+
+
+def _compound(predictor: Predictor, pattern: str) -> Reactant:
+    """In a search, a text that is both a name and a SMILES is the SMILES."""
+    is_smiles = classify(pattern).kind == "name_or_smiles" and _parses(pattern)
+    (compound,) = predictor.compounds([f"smiles:{pattern}" if is_smiles else pattern])
+    return compound
 
 
 def _parses(smarts: str) -> bool:
@@ -129,7 +112,7 @@ def _substructure(connection: Connection, predictor: Predictor, pattern: str) ->
     if token.kind == "structure" and not token.text.startswith("InChI="):
         return token.text
     if token.kind.startswith("name") and (
-        (_parses(pattern) and len(pattern.split()) < 2) or scalar(connection, "SELECT named_group(%s)", [pattern])
+        (_parses(pattern) and len(pattern.split()) < 2) or stored.is_group_name(connection, pattern)
     ):
         return pattern
     found = predictor.resolver.resolve([pattern])[pattern]
@@ -144,27 +127,3 @@ def _drawn(compound: Reactant) -> str:
     if not compound.smiles:
         raise GibbsdbError(f"{compound.name} has no structure")
     return compound.smiles
-
-
-def _exact(connection: Connection, compound: Reactant, stereo: bool) -> pd.DataFrame:
-    skeleton = "" if stereo else (compound.inchikey or "")[:14]
-    return read_frame(
-        connection,
-        """SELECT DISTINCT reaction_id FROM participants JOIN compounds USING (compound_id)
-           WHERE key = %s OR inchikey BETWEEN %s AND %s""",
-        [compound.key, f"{skeleton}-", f"{skeleton}-ZZZZZZZZZZ-Z"] if skeleton else [compound.key, None, None],
-    )
-
-
-def _similar(connection: Connection, compound: Reactant, threshold: float) -> pd.DataFrame:
-    if not 0 < threshold <= 1:
-        raise GibbsdbError(f"a Tanimoto similarity is above 0 and at most 1, not {threshold:g}")
-    with connection.transaction():
-        connection.execute("SELECT set_config('rdkit.tanimoto_threshold', %s, true)", [str(threshold)])
-        return read_frame(
-            connection,
-            """SELECT reaction_id, max(tanimoto_sml(fp, morganbv_fp(%(smiles)s::mol))) AS similarity
-               FROM compounds JOIN participants USING (compound_id)
-               WHERE fp %% morganbv_fp(%(smiles)s::mol) GROUP BY 1""",
-            {"smiles": _drawn(compound)},
-        )

@@ -1,7 +1,7 @@
 """Physical constants, and the conditions that a transformed energy depends on."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from gibbsdb.errors import Refusal
 
@@ -21,7 +21,10 @@ REFERENCE = Conditions()
 REFERENCE_RT = GAS_CONSTANT * REFERENCE.temperature
 PER_LOG_UNIT = REFERENCE_RT * math.log(10)  # kJ/mol per pH or pKa unit
 
-# schema/sql/transform.sql states the same limits for SQL callers.
+MILLIMOLAR = 1e-3
+NORMAL_95 = 1.96  # deviations on each side of a 95% interval
+
+# The SQL functions get these limits and the constants above when they are created: see store/migrate.py.
 LIMITS = {"ph": (0, 14), "ionic_strength": (0, 4), "pmg": (-0.5, 20), "temperature": (263.15, 383.15)}
 _LABELS = {"ph": "pH", "ionic_strength": "ionic strength (M)", "pmg": "pMg", "temperature": "temperature (K)"}
 
@@ -43,6 +46,22 @@ def check_conditions(conditions: Conditions) -> None:
 
 
 def energy_from_constant(k_prime: float, temperature: float) -> float:
+    """ΔG′° in kJ/mol, from K′ and a temperature in K."""
     if k_prime <= 0:
         raise Refusal("invalid", f"k_prime must be positive, not {k_prime:g}")
     return -GAS_CONSTANT * temperature * math.log(k_prime)
+
+
+def energy_from_potential(potential_mv: Any, electrons: Any) -> Any:
+    """The energy in kJ/mol of taking up this many electrons at this potential. Either may be an array."""
+    return -electrons * FARADAY * potential_mv / 1000
+
+
+def potential_from_energy(dg_kj_mol: Any, electrons: Any) -> Any:
+    """The reduction potential in mV of a half reaction that takes up this many electrons."""
+    return dg_kj_mol / energy_from_potential(1, electrons)
+
+
+def dilution_energy(solutes_formed: Any, temperature: Any = REFERENCE.temperature) -> Any:
+    """ΔG′m − ΔG′° in kJ/mol of a reaction that forms this many more dissolved molecules than it consumes."""
+    return solutes_formed * GAS_CONSTANT * temperature * math.log(MILLIMOLAR)

@@ -6,6 +6,7 @@ for mirror images. Stored runs rely on the ids, so a change to any needs a new f
 
 import zlib
 from collections import Counter
+from collections.abc import Iterator
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -52,14 +53,16 @@ class Block(IntEnum):
 
 NOOR_GROUP_BLOCK = 31
 
-_ELECTRONEGATIVITY = np.full(128, 1.8)
-_ELECTRONEGATIVITY[[1, 5, 6, 7, 8, 9, 15, 16, 17, 33, 34, 35, 53]] = (
-    *(2.2, 2.04, 2.55, 3.04, 3.44, 3.98),
-    *(2.19, 2.58, 3.16, 2.18, 2.55, 2.96, 2.66),
-)
-_CLASS = np.arange(128, dtype=np.uint64)
-_CLASS[[8, 9, 16, 17, 34, 35, 53]] = 7
-_U = np.uint64
+_PAULING = {1: 2.2, 5: 2.04, 6: 2.55, 7: 3.04, 8: 3.44, 9: 3.98, 15: 2.19, 16: 2.58, 17: 3.16, 33: 2.18, 34: 2.55}
+_PAULING |= {35: 2.96, 53: 2.66}
+_ELECTRONEGATIVITY = np.array([_PAULING.get(number, 1.8) for number in range(128)])  # by atomic number
+_HYDROGEN, _CARBON, _NITROGEN = 1, 6, 7
+_LIKE_NITROGEN = (8, 9, 16, 17, 34, 35, 53)  # in the blocks that take the electronegative elements as one class
+_ELEMENT_CLASS = np.array([_NITROGEN if number in _LIKE_NITROGEN else number for number in range(128)], np.uint64)
+_LARGEST_RING = 9  # a larger one counts as this
+# An atom's properties are packed into one number before it is hashed, each at a multiple of its own.
+_COORDINATION, _AROMATIC, _CHARGE = np.uint64(1 << 8), np.uint64(1 << 13), np.uint64(1 << 14)
+_CHARGE_OFFSET = 16  # keeps a charge positive
 
 
 class Features(NamedTuple):
@@ -68,6 +71,7 @@ class Features(NamedTuple):
 
 
 def feature_id(block: int, name: str) -> int:
+    """The id of a feature that has a name and is not a hashed substructure."""
     return block << BLOCK_SHIFT | zlib.crc32(name.encode()) << 24 | zlib.adler32(name.encode()) & 0xFFFFFF
 
 
@@ -76,79 +80,147 @@ def structureless_features(energy_key: str) -> Features:
 
 
 def _mix(values: np.ndarray) -> np.ndarray:
-    """SplitMix64's finaliser: sums of mixed values identify multisets."""
-    values = (values ^ (values >> _U(30))) * _U(0xBF58476D1CE4E5B9)
-    values = (values ^ (values >> _U(27))) * _U(0x94D049BB133111EB)
-    return values ^ (values >> _U(31))
+    """A 64-bit hash of each value (SplitMix64's finaliser). A sum of hashes identifies a multiset."""
+    values = (values ^ (values >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    values = (values ^ (values >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return values ^ (values >> np.uint64(31))
+
+
+class _Graph:
+    """A molecule's heavy atoms as arrays [atoms], so that all of them are described at once."""
+
+    def __init__(self, mol: Chem.Mol) -> None:
+        self.atoms = [mol.GetAtomWithIdx(index) for index in range(mol.GetNumAtoms())]
+        properties = [
+            (atom.GetAtomicNum(), atom.GetTotalNumHs(), atom.GetIsAromatic(), atom.GetFormalCharge() + _CHARGE_OFFSET)
+            for atom in self.atoms
+        ]
+        self.number, self.hydrogens, self.aromatic, self.charge = np.array(properties, np.uint64).T
+        # Doubled, so that an aromatic bond's 1.5 is a whole number.
+        self.doubled_orders = (Chem.GetAdjacencyMatrix(mol, useBO=True) * 2).astype(np.uint64)
+        self.bonded = self.doubled_orders > 0
+        distances = np.triu(Chem.GetDistanceMatrix(mol))
+        self.pairs = {bonds_apart: np.nonzero(distances == bonds_apart) for bonds_apart in (1, 2, 3, 4)}
+        self.bond_orders = self.doubled_orders[self.pairs[1]]  # [bonds]
+        self.rings = [list(ring) for ring in mol.GetRingInfo().AtomRings()]
+
+    def with_neighbours(self, own: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
+        """[atoms]: a hash of each atom's own label, and of its bonds with the labels at their other ends."""
+        return _mix(own + (_mix(neighbours + self.doubled_orders) * self.bonded).sum(axis=1))
+
+    def paired(self, labels: np.ndarray, bonds_apart: int) -> np.ndarray:
+        """[pairs]: the sum of the labels of each two atoms that are this far apart."""
+        one, other = self.pairs[bonds_apart]
+        return labels[one] + labels[other]
+
+
+class _Labels(NamedTuple):
+    """Hashes [atoms] that describe each atom, from the coarsest to the finest."""
+
+    element_class: np.ndarray
+    element: np.ndarray
+    class_group: np.ndarray  # the class and shape of an atom, with the classes of its neighbours
+    atom: np.ndarray  # element, coordination, aromaticity and charge
+    group: np.ndarray  # that, its hydrogens and its neighbours' elements
+    radius_1: np.ndarray  # the same, with its neighbours as atoms
+    environment: np.ndarray  # the same, with its neighbours' hydrogens too
+
+
+def _label_atoms(graph: _Graph) -> _Labels:
+    coordination = graph.bonded.sum(axis=1).astype(np.uint64) + graph.hydrogens
+    shape = _COORDINATION * coordination + _AROMATIC * graph.aromatic
+    element_class, element = _mix(_ELEMENT_CLASS[graph.number]), _mix(graph.number)
+    atom = _mix(graph.number + shape + _CHARGE * graph.charge)
+    with_hydrogens = _mix(atom + graph.hydrogens + np.uint64(1))
+    return _Labels(
+        element_class=element_class,
+        element=element,
+        class_group=graph.with_neighbours(element_class + shape, element_class),
+        atom=atom,
+        group=graph.with_neighbours(with_hydrogens, element),
+        radius_1=graph.with_neighbours(with_hydrogens, atom),
+        environment=graph.with_neighbours(with_hydrogens, with_hydrogens),
+    )
+
+
+def _substructure_ids(graph: _Graph, labels: _Labels) -> np.ndarray:
+    """The feature id of every atom, bond, pair and ring, once for each time that it occurs."""
+    occurrences = {
+        Block.ELEMENT: np.concatenate([graph.number, np.full(int(graph.hydrogens.sum()), _HYDROGEN, np.uint64)]),
+        Block.BOND: graph.paired(labels.element, 1) + graph.bond_orders,
+        Block.CLASS_BOND: graph.paired(labels.element_class, 1) + graph.bond_orders,
+        Block.CLASS_GROUP: labels.class_group,
+        Block.ATOM: labels.atom,
+        Block.ATOM_BOND: graph.paired(labels.atom, 1) + graph.bond_orders,
+        Block.GROUP: labels.group,
+        Block.GROUP_BOND: graph.paired(labels.group, 1),
+        Block.GROUP_PAIR_3: graph.paired(labels.group, 3),
+        Block.RADIUS_1: labels.radius_1,
+        Block.RADIUS_2: graph.with_neighbours(labels.environment, labels.environment),
+        Block.ELEMENT_PAIR_2: graph.paired(labels.element, 2),
+        Block.ELEMENT_PAIR_3: graph.paired(labels.element, 3),
+        Block.ATOM_PAIR_2: graph.paired(labels.atom, 2),
+        Block.ATOM_PAIR_3: graph.paired(labels.atom, 3),
+        Block.ATOM_PAIR_4: graph.paired(labels.atom, 4),
+        Block.RING: np.array([labels.atom[ring].sum() for ring in graph.rings], np.uint64),
+    }
+    blocks = np.repeat(list(occurrences), [len(own) for own in occurrences.values()])
+    hashes = _mix(np.concatenate(list(occurrences.values()))) >> np.uint64(64 - BLOCK_SHIFT)
+    return hashes.astype(np.int64) | blocks << BLOCK_SHIFT
+
+
+class _Named(NamedTuple):
+    """A feature with a name, and what it adds to that feature's value."""
+
+    block: Block
+    name: str
+    value: float
+
+
+def _whole_molecule(graph: _Graph, energy_key: str) -> Iterator[_Named]:
+    yield _Named(Block.MOLECULE, "", 1)
+    yield _Named(Block.COMPOUND, energy_key, 1)
+    yield _Named(Block.INORGANIC, energy_key, (graph.number == _CARBON).sum() < 2)
+    for ring in graph.rings:
+        yield _Named(Block.RING_SIZE, f"{min(len(ring), _LARGEST_RING)} {graph.aromatic[ring].all()}", 1)
+
+
+def _electronegativity_terms(graph: _Graph) -> Iterator[_Named]:
+    electronegativity = _ELECTRONEGATIVITY[graph.number]
+    start, end = graph.pairs[1]
+    polarity = (electronegativity[start] - electronegativity[end]) ** 2
+    hydrogen_polarity = graph.hydrogens @ (electronegativity - _ELECTRONEGATIVITY[_HYDROGEN]) ** 2
+    yield _Named(Block.POLARITY, "sigma", polarity.sum() + hydrogen_polarity)
+    yield _Named(Block.POLARITY, "pi", polarity @ (graph.bond_orders / 2 - 1))
+
+    pull = np.maximum(electronegativity - _ELECTRONEGATIVITY[_CARBON], 0)
+    one, other = graph.pairs[2]
+    yield _Named(Block.GEMINAL, "both", pull[one] @ pull[other])
+    yield _Named(Block.GEMINAL, "either", graph.paired(pull, 2).sum())
+
+
+def _stereochemistry(mol: Chem.Mol, graph: _Graph, labels: _Labels) -> Iterator[_Named]:
+    for name, sign in relative_configurations(mol, graph.atoms, labels.environment.tolist()):
+        yield _Named(Block.CIS_TRANS if name.startswith("double") else Block.DIASTEREOMER, name, sign)
 
 
 def substructure_features(compound: tuple[str, str]) -> Features:
-    """Features of a (parent SMILES, energy key)."""
+    """The features of a (parent SMILES, energy key) that are not zero."""
     smiles, energy_key = compound
     mol = capped(smiles)
-    atoms = [mol.GetAtomWithIdx(index) for index in range(mol.GetNumAtoms())]
-    number, hydrogens, aromatic, charge = np.array(
-        [(a.GetAtomicNum(), a.GetTotalNumHs(), a.GetIsAromatic(), a.GetFormalCharge() + 16) for a in atoms], _U
-    ).T
-    orders = (Chem.GetAdjacencyMatrix(mol, useBO=True) * 2).astype(_U)
-    distances = np.triu(Chem.GetDistanceMatrix(mol))
-    pairs = {distance: np.nonzero(distances == distance) for distance in (1, 2, 3, 4)}
-    bonded, bond_orders = orders > 0, orders[pairs[1]]
-
-    def with_neighbours(own: np.ndarray, others: np.ndarray) -> np.ndarray:
-        return _mix(own + (_mix(others + orders) * bonded).sum(axis=1))
-
-    def paired(kinds: np.ndarray, distance: int) -> np.ndarray:
-        return kinds[pairs[distance][0]] + kinds[pairs[distance][1]]
-
-    shape = _U(256) * (bonded.sum(axis=1).astype(_U) + hydrogens) + _U(8192) * aromatic
-    element, kind, atom = _mix(number), _mix(_CLASS[number]), _mix(number + shape + _U(16384) * charge)
-    with_hydrogens = _mix(atom + hydrogens + _U(1))
-    group, radius_1 = with_neighbours(with_hydrogens, element), with_neighbours(with_hydrogens, with_hydrogens)
-    rings = [list(ring) for ring in mol.GetRingInfo().AtomRings()]
-    hashed = {
-        Block.ELEMENT: np.concatenate([number, np.ones(int(hydrogens.sum()), _U)]),
-        Block.BOND: paired(element, 1) + bond_orders,
-        Block.CLASS_BOND: paired(kind, 1) + bond_orders,
-        Block.CLASS_GROUP: with_neighbours(kind + shape, kind),
-        Block.ATOM: atom,
-        Block.ATOM_BOND: paired(atom, 1) + bond_orders,
-        Block.GROUP: group,
-        Block.GROUP_BOND: paired(group, 1),
-        Block.GROUP_PAIR_3: paired(group, 3),
-        Block.RADIUS_1: with_neighbours(with_hydrogens, atom),
-        Block.RADIUS_2: with_neighbours(radius_1, radius_1),
-        Block.ELEMENT_PAIR_2: paired(element, 2),
-        Block.ELEMENT_PAIR_3: paired(element, 3),
-        Block.ATOM_PAIR_2: paired(atom, 2),
-        Block.ATOM_PAIR_3: paired(atom, 3),
-        Block.ATOM_PAIR_4: paired(atom, 4),
-        Block.RING: np.array([atom[ring].sum() for ring in rings], _U),
-    }
-    blocks = np.repeat(list(hashed), [len(values) for values in hashed.values()])
-    counted = (_mix(np.concatenate(list(hashed.values()))) >> _U(64 - BLOCK_SHIFT)).astype(np.int64)
-
-    chi = _ELECTRONEGATIVITY[number]
-    polarity = (chi[pairs[1][0]] - chi[pairs[1][1]]) ** 2
-    pull = np.maximum(chi - _ELECTRONEGATIVITY[6], 0)
+    graph = _Graph(mol)
+    labels = _label_atoms(graph)
+    counted = _substructure_ids(graph, labels)
     named = [
-        (Block.MOLECULE, "", 1),
-        (Block.COMPOUND, energy_key, 1),
-        (Block.INORGANIC, energy_key, (number == 6).sum() < 2),
-        (Block.POLARITY, "sigma", polarity.sum() + hydrogens @ (chi - _ELECTRONEGATIVITY[1]) ** 2),
-        (Block.POLARITY, "pi", polarity @ (bond_orders / 2 - 1)),
-        (Block.GEMINAL, "both", pull[pairs[2][0]] @ pull[pairs[2][1]]),
-        (Block.GEMINAL, "either", paired(pull, 2).sum()),
-        *((Block.RING_SIZE, f"{min(len(ring), 9)} {aromatic[ring].all()}", 1) for ring in rings),
-        *(
-            (Block.CIS_TRANS if name.startswith("double") else Block.DIASTEREOMER, name, sign)
-            for name, sign in relative_configurations(mol, atoms, radius_1.tolist())
-        ),
+        *_whole_molecule(graph, energy_key),
+        *_electronegativity_terms(graph),
+        *_stereochemistry(mol, graph, labels),
     ]
-    every = np.concatenate([counted | blocks << BLOCK_SHIFT, [feature_id(block, name) for block, name, _ in named]])
-    ids, places = np.unique(every, return_inverse=True)
-    # Rounding removes what depends on the order of the atoms.
-    counts = np.bincount(places, np.concatenate([np.ones(len(counted)), [value for _, _, value in named]])).round(6)
+
+    every_id = np.concatenate([counted, [feature_id(one.block, one.name) for one in named]])
+    every_value = np.concatenate([np.ones(len(counted)), [one.value for one in named]])
+    ids, places = np.unique(every_id, return_inverse=True)
+    counts = np.bincount(places, every_value).round(6)  # rounding removes what depends on the order of the atoms
     return Features(ids[counts != 0], counts[counts != 0])
 
 

@@ -38,6 +38,10 @@ class Structure:
     protons: int
     charge: int
 
+    @property
+    def neutral_protons(self) -> int:
+        return self.protons - self.charge
+
 
 PROTON = Structure(PROTON_KEY, PROTON_KEY, "[H+]", "GPRLSGONYQIRFK-UHFFFAOYSA-N", {}, 1, 1)
 ELECTRON = Structure(ELECTRON_KEY, ELECTRON_KEY, None, "", {}, 0, -1)

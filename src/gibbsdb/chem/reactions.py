@@ -12,6 +12,7 @@ from gibbsdb.errors import Refusal
 
 PROTON_KEY, ELECTRON_KEY, ELEMENTS_KEY = "proton", "electron", "elements"
 WATER_KEY = "XLYOFNOQVPJJNP-UHFFFAOYSA"
+NO_CONCENTRATION = (WATER_KEY, PROTON_KEY, ELECTRON_KEY)
 R_GROUP = "R"
 ANSWERED = ("ok", "extrapolated", "half_reaction")
 STATUSES = (*ANSWERED, "unbalanced", "unknown_compound", "ambiguous", "no_structure", "unsupported", "invalid")
@@ -47,6 +48,20 @@ class Reactant:
         return Identity(self.key, self.gas_kj_mol, self.total)
 
     @property
+    def neutral_protons(self) -> int:
+        """Hydrogen atoms less the charge, which is the same in every protonation state."""
+        return self.protons - self.charge
+
+    @property
+    def heavy_atoms(self) -> int:
+        return sum((self.elements or {}).values())
+
+    @property
+    def skeleton(self) -> str:
+        """The first block of the InChIKey, which stereoisomers share."""
+        return self.energy_key[:14]
+
+    @property
     def species_key(self) -> str:
         """Shared by reactants that have the same species."""
         return f"{self.energy_key}(total)" if self.total else self.energy_key
@@ -65,6 +80,11 @@ class Reaction(NamedTuple):
     terms: tuple[tuple[Reactant, Coefficient], ...]
     formation: bool = False
     written_electrons: Coefficient = 0  # taken up, where the equation shows them
+
+    @property
+    def solutes_formed(self) -> float:
+        """How many more dissolved molecules the right side has than the left."""
+        return float(sum(coefficient for reactant, coefficient in self.terms if reactant.key != WATER_KEY))
 
 
 def net(terms: Iterable[tuple[Reactant, Coefficient]]) -> Reaction:
@@ -118,7 +138,7 @@ def electrons_taken_up(reaction: Reaction) -> Coefficient:
         raise Refusal("unbalanced", "; ".join(lacks) + hint)
     if reaction.formation:
         return 0
-    electrons = sum(coefficient * (reactant.protons - reactant.charge) for reactant, coefficient in reaction.terms)
+    electrons = sum(coefficient * reactant.neutral_protons for reactant, coefficient in reaction.terms)
     if reaction.written_electrons and reaction.written_electrons != electrons:
         written = float(reaction.written_electrons)
         raise Refusal("unbalanced", f"the reaction takes up {float(electrons):g} electrons, not {written:g}")

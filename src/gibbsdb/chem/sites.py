@@ -71,7 +71,8 @@ _AMIDE = Chem.MolFromSmarts("[$([#7;!H0][#6]=[O,S]),$([nH]:*:*:c=O)]")
 class SiteGraph(NamedTuple):
     atoms: np.ndarray  # [atoms, 7] columns of the one-hot description
     bonds: np.ndarray  # [2 * bonds, 3] from, to, type
-    sites: np.ndarray  # [sites, 2] atom, site type
+    site_atoms: np.ndarray  # [sites]
+    site_types: np.ndarray  # [sites] places in SITE_TYPES
     distances: np.ndarray  # [sites, atoms]
     charge: int  # of the parent form
     has_amide: bool
@@ -85,7 +86,9 @@ def site_graph(smiles: str) -> SiteGraph:
         for atom, *_ in mol.GetSubstructMatches(pattern, uniquify=False):
             if atom not in taken:
                 sites.setdefault((atom, SITE_CHARGE[kind]), kind)
-    site_rows = np.array(sorted((atom, kind) for (atom, _), kind in sites.items()), dtype=np.int32).reshape(-1, 2)
+    site_atoms, site_types = (
+        np.array(sorted((atom, kind) for (atom, _), kind in sites.items()), np.int32).reshape(-1, 2).T
+    )
     rings = mol.GetRingInfo()
     atoms = [
         (
@@ -105,8 +108,9 @@ def site_graph(smiles: str) -> SiteGraph:
     return SiteGraph(
         (np.array(atoms) + _FIELD_START[:-1]).astype(np.int32),
         np.column_stack([begin, end, bond_types]).astype(np.int32),
-        site_rows,
-        np.minimum(Chem.GetDistanceMatrix(mol)[site_rows[:, 0]], FARTHEST).astype(np.int8),
+        site_atoms,
+        site_types,
+        np.minimum(Chem.GetDistanceMatrix(mol)[site_atoms], FARTHEST).astype(np.int8),
         Chem.GetFormalCharge(mol),
         mol.HasSubstructMatch(_AMIDE),
     )
@@ -114,7 +118,7 @@ def site_graph(smiles: str) -> SiteGraph:
 
 def charge_range(graph: SiteGraph) -> tuple[int, int]:
     """Net charge with every site deprotonated, and with every site protonated."""
-    charges = SITE_CHARGE[graph.sites[:, 1]]
+    charges = SITE_CHARGE[graph.site_types]
     return graph.charge - int((charges == ACID).sum()), graph.charge + int((charges == BASE).sum())
 
 
@@ -122,7 +126,7 @@ def ionised(smiles: str, graph: SiteGraph, protonated: np.ndarray) -> str:
     """The SMILES of the microstate in which these sites hold a proton, and the others do not."""
     mol = parent_mol(smiles)
     Chem.Kekulize(mol, clearAromaticFlags=True)
-    for (index, kind), has_proton in zip(graph.sites.tolist(), protonated.tolist(), strict=True):
+    for index, kind, has_proton in zip(graph.site_atoms.tolist(), graph.site_types, protonated.tolist(), strict=True):
         change = int(has_proton) - int(SITE_CHARGE[kind] == ACID)
         if change:
             change_atom(mol, index, hydrogens=change, charge=change)

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from statistics import median
 from typing import NamedTuple
 
+import numpy as np
+
 from gibbsdb.chem.conditions import MAGNESIUM_FORMATION, PER_LOG_UNIT
 
 # A compiled constant is from a table that mixes measured and fitted values, and does not say which is which.
@@ -24,6 +26,11 @@ class Constant(NamedTuple):
     evidence: str
     reference: str | None = None
 
+    @property
+    def step(self) -> tuple[int, int]:
+        """What it is a constant of. Replicates and rivals have the same step."""
+        return self.charge, self.magnesiums
+
 
 class Species(NamedTuple):
     protons: int
@@ -31,6 +38,32 @@ class Species(NamedTuple):
     magnesiums: int
     dg_kj_mol: float
     constant: Constant | None = None
+
+    @property
+    def neutral_protons(self) -> int:
+        """Hydrogen atoms less the charge of the ligand, which is the same for all species of a compound."""
+        return self.protons - self.charge + 2 * self.magnesiums
+
+
+SpeciesTable = np.ndarray  # [species] of one compound, with the fields of SPECIES_FIELDS
+SPECIES_FIELDS = np.dtype([(name, float) for name in ("protons", "charge", "magnesiums", "dg_kj_mol")])
+
+
+def species_table(species: Iterable[Species]) -> SpeciesTable:
+    return np.array([(one.protons, one.charge, one.magnesiums, one.dg_kj_mol) for one in species], SPECIES_FIELDS)
+
+
+def without_magnesium(species: SpeciesTable) -> SpeciesTable:
+    return species[species["magnesiums"] == 0]
+
+
+def with_dissolved_co2(carbonic_acid: SpeciesTable) -> SpeciesTable:
+    """The species of total CO₂. Those that it shares with carbonic acid keep their energy."""
+    free = carbonic_acid["magnesiums"] == 0
+    acid, bicarbonate = (free & (carbonic_acid["charge"] == charge) for charge in (0, -1))
+    total = carbonic_acid.copy()
+    total["dg_kj_mol"][acid] = carbonic_acid["dg_kj_mol"][bicarbonate] - PER_LOG_UNIT * TOTAL_CO2_PKA
+    return total
 
 
 def ladder_of(constants: Iterable[Constant]) -> list[Constant]:
@@ -42,7 +75,7 @@ def consensus(constants: Iterable[Constant]) -> list[Constant]:
     """One constant for each step: the median of its replicates."""
     replicates = defaultdict(list)
     for constant in constants:
-        replicates[constant[:2]].append(constant)
+        replicates[constant.step].append(constant)
     return [
         group[0]._replace(log_k=median(c.log_k for c in group if c.log_k is not None)) for group in replicates.values()
     ]

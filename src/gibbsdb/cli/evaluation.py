@@ -10,11 +10,6 @@ from gibbsdb.cli.options import app
 from gibbsdb.errors import GibbsdbError
 from gibbsdb.presentation.tables import show
 
-_SCORES = """
-    SELECT run_id, model, protocol, subset, n, mae, mae_low, mae_high, median_ae, rmse, pearson_r, r2, coverage_95,
-           mae_difference, difference_low, difference_high, versus_run_id
-    FROM evaluations WHERE run_id = ANY(%s) ORDER BY run_id, protocol, model, subset"""
-
 
 @app.command()
 def evaluate(
@@ -29,11 +24,11 @@ def evaluate(
     """Score models on held-out measurements, on the same folds, and store the scores."""
     import pandas as pd
 
-    from gibbsdb.api import queries
     from gibbsdb.evaluation import files as file_evaluation
-    from gibbsdb.evaluation import reactions as evaluation
+    from gibbsdb.evaluation import runs as evaluation
     from gibbsdb.models.registry import REACTION_MODELS
     from gibbsdb.prediction.session import Session
+    from gibbsdb.store import listings
     from gibbsdb.store.runs import read_live_run
 
     session = Session()
@@ -47,7 +42,9 @@ def evaluate(
         return
     connection = session.connection
     chosen = (
-        [read_live_run(connection, run)] if run else evaluation.runs_to_evaluate(connection, names or REACTION_MODELS)
+        [read_live_run(connection, run)]
+        if run
+        else [evaluation.run_to_evaluate(connection, name) for name in names or REACTION_MODELS]
     )
     evaluation.evaluate(connection, chosen, protocol or evaluation.PROTOCOLS)
-    show(queries.read_frame(connection, _SCORES, [[one.run_id for one in chosen]]), row_format, output)
+    show(listings.scores(connection, [one.run_id for one in chosen]), row_format, output)

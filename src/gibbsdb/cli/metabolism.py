@@ -38,6 +38,16 @@ def _bounds(items: list[str] | None) -> dict[str, tuple[float, float]]:
     return {name: (_number(low, "--bound"), _number(high or low, "--bound")) for name, (low, _, high) in ranges.items()}
 
 
+def _compartments(items: list[str] | None) -> dict[str, dict[str, float]]:
+    settings: dict[str, list[str]] = {}
+    for name, _, text in (item.partition(":") for item in items or []):
+        settings.setdefault(name, []).extend(text.split(","))
+    return {
+        name: {key: _number(text, "--compartment") for key, text in o.assignments(own, f"--compartment {name}").items()}
+        for name, own in settings.items()
+    }
+
+
 @app.command()
 def annotate(
     model_file: Annotated[Path, typer.Argument(metavar="MODEL", help="SBML (gzipped or not), JSON or YAML.")],

@@ -59,8 +59,7 @@ def predict(
     except ValueError as error:
         raise GibbsdbError(f"a concentration is a number in M: {error}") from None
     with collector_paused():
-        import numpy as np
-
+        from gibbsdb.chem.condition_rows import condition_rows
         from gibbsdb.prediction.predictor import Extras
         from gibbsdb.prediction.session import Session
 
@@ -81,7 +80,7 @@ def predict(
         show(rows, row_format, output)
     else:
         predictor, texts = Session().predictor(model, run), equations or []
-        rows = predictor.columns(texts, predictor.answers(texts), np.array([conditions]), extras)
+        rows = predictor.columns(texts, predictor.answers(texts), condition_rows([conditions]), extras)
         show(rows, row_format, output)
         _fail_if_refused(rows["reaction"], rows["status"], rows["detail"])
 

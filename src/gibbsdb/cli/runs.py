@@ -17,22 +17,13 @@ from gibbsdb.store import connection as connections
 log = logging.getLogger(__name__)
 
 
-_RUNS = """
-    SELECT r.run_id, r.model, p.run_id IS NOT NULL AS promoted, date_trunc('second', created_at)::text AS created,
-           cardinality(observation_ids) AS observations, seed,
-           coalesce((SELECT 'retired' FROM retirements t WHERE t.run_id = r.run_id), p.reason, (
-               SELECT 'held back: ' || reason FROM gate_decisions g WHERE g.run_id = r.run_id AND NOT passed
-               ORDER BY decided_at DESC LIMIT 1)) AS note, parameters::text
-    FROM runs r LEFT JOIN promoted_runs p USING (run_id) ORDER BY 1"""
-
-
 @app.command()
 def runs(row_format: o.Format = None, output: o.Output = None) -> None:
     """Every version of every model."""
-    from gibbsdb.api.queries import read_frame
+    from gibbsdb.store import listings
 
     with connections.connect() as connection:
-        show(read_frame(connection, _RUNS), row_format, output)
+        show(listings.runs(connection), row_format, output)
 
 
 @app.command()
@@ -92,12 +83,12 @@ def export(
     model: o.Model = None,
 ) -> None:
     """Write a run's predictions with its provenance."""
-    from gibbsdb.api import runs as versions
+    from gibbsdb.api.runs import export as export_run
     from gibbsdb.prediction.session import Session
 
     session = Session()
     run_id = session.run_id(model, run)
-    log.info("Wrote %d rows of run %d to %s", versions.export(session.connection, run_id, output), run_id, output)
+    log.info("Wrote %d rows of run %d to %s", export_run(session.connection, run_id, output), run_id, output)
 
 
 @app.command()

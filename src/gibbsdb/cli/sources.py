@@ -23,6 +23,7 @@ def ingest(
     from gibbsdb.jobs import contradictions, loading
     from gibbsdb.store.connection import connect
     from gibbsdb.store.migrate import migrate
+    from gibbsdb.store.sources import rejections_query
 
     migrate()
     with connect() as connection:
@@ -35,7 +36,7 @@ def ingest(
     for line in summary.first_rejections():
         log.info("  rejected %s", line)
     if summary.rejected > len(summary.first_rejections()):
-        log.info('  for all: gibbsdb sql "SELECT * FROM rejections WHERE source_id = %d"', summary.source_id)
+        log.info('  for all: gibbsdb sql "%s"', rejections_query(summary.source_id))
     for line in doubts:
         log.warning("%s", line)
     if summary.name != "compounds" and not doubts:
@@ -55,10 +56,8 @@ def withdraw(source_id: Annotated[int, typer.Argument(help="As gibbsdb sources l
 @app.command()
 def sources(row_format: o.Format = None, output: o.Output = None) -> None:
     """Every release that was loaded."""
-    from gibbsdb.api.queries import read_frame
+    from gibbsdb.store import listings
     from gibbsdb.store.connection import connect
 
-    query = """SELECT source_id, name, active, records, stored, rejected, left(version, 30) AS version, licence, path
-               FROM sources ORDER BY 1"""
     with connect() as connection:
-        show(read_frame(connection, query), row_format, output)
+        show(listings.sources(connection), row_format, output)

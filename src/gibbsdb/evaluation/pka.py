@@ -1,37 +1,43 @@
-"""The pka model against measured constants, and in KEGG's pH shifts, on scaffolds that it has not seen."""
+"""The pka model against measured constants, and in KEGG's pH shifts, on molecules unlike those that it has seen."""
 
 import logging
-import zlib
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
-from rdkit.Chem.Scaffolds.MurckoScaffold import MurckoScaffoldSmiles
 
 from gibbsdb.chem.conditions import REFERENCE
-from gibbsdb.chem.identity import capped
 from gibbsdb.chem.reactions import Reactant
-from gibbsdb.chem.species import Constant, build_species, ladder_of
+from gibbsdb.chem.species import Constant, SpeciesTable, build_species, ladder_of, species_table
 from gibbsdb.models.ionisation import choose_constants
+from gibbsdb.models.molecule_folds import similarity_folds
 from gibbsdb.models.pka import PKA_RANGE, predict_ladders
 from gibbsdb.models.registry import DEFAULT_MODEL
 from gibbsdb.models.scores import Score, score, score_subsets
 from gibbsdb.prediction.estimator import stoichiometry_of
-from gibbsdb.prediction.speciation import Speciation
+from gibbsdb.prediction.predictor import Predictor
 from gibbsdb.store.catalogue import read_reactions
 from gibbsdb.store.connection import Connection
-from gibbsdb.store.runs import Run, kegg_statuses, promoted_run_id, read_run
-from gibbsdb.store.transform import species_array, transformed_energies
-from gibbsdb.training.pka import fit_weights, known_constants
+from gibbsdb.store.runs import Run, kegg_statuses, promoted_run
+from gibbsdb.store.scores import add_scores
+from gibbsdb.store.transform import energies_at
+from gibbsdb.training.pka import Known, fit_weights, known_constants
 
 log = logging.getLogger(__name__)
 
 FOLDS = 5
 _SCORED_RANGE = (2, 12)
+_WHOLE = ("ok", "extrapolated")
+_PROTOCOL = "scaffold"
 
 
-def scaffold_fold(compound: Reactant) -> int:
-    """By Murcko scaffold; a molecule without rings is a scaffold of its own."""
-    scaffold = MurckoScaffoldSmiles(mol=capped(compound.smiles or "")) or compound.energy_key[:14]
-    return zlib.crc32(scaffold.encode()) % FOLDS
+class _Scored(NamedTuple):
+    """One measured pKa, and what it is held against."""
+
+    measured: float
+    same_step: float  # ours for the same step of the ladder
+    nearest: float  # the nearest of ours
+    nearest_imported: float  # NaN if the compound has no imported ladder
 
 
 def _same_step(ladder: list[Constant], charge: int) -> float:
@@ -45,53 +51,64 @@ def _nearest(ladder: list[Constant], measured: float) -> float:
     return min(values, key=lambda value: abs(value - measured))
 
 
-def _shifts(connection: Connection, species: list[np.ndarray], ph: float) -> np.ndarray:
-    """How far each compound's G′ moves from the reference conditions to this pH."""
-    conditions = np.repeat([REFERENCE._replace(ph=ph), REFERENCE], len(species), axis=0)
-    energies = transformed_energies(connection, species, np.tile(np.arange(len(species)), 2), conditions)
-    return energies[: len(species)] - energies[len(species) :]
+def _scored(held: list[Known], weights: dict[str, np.ndarray]) -> Iterator[_Scored]:
+    low, high = _SCORED_RANGE
+    for one, ladder in zip(held, predict_ladders(weights, [one.described.graph for one in held]), strict=True):
+        imported = ladder_of(one.imported)
+        for step in ladder_of(one.measured):
+            if step.log_k is not None and low <= step.log_k <= high:
+                theirs = _nearest(imported, step.log_k) if len(imported) > 1 else np.nan
+                yield _Scored(step.log_k, _same_step(ladder, step.charge), _nearest(ladder, step.log_k), theirs)
 
 
-def evaluate_pka(connection: Connection, run: Run) -> list[Score]:
+def _predicted_species(compounds: list[Reactant], weights: dict[str, np.ndarray]) -> dict[Reactant, SpeciesTable]:
+    constants = choose_constants(weights, "best", [(compound.smiles or "", []) for compound in compounds])
+    return {
+        c: species_table(build_species(own, c.neutral_protons)) for c, own in zip(compounds, constants, strict=True)
+    }
+
+
+def _pka_scores(model: str, scored: list[_Scored]) -> list[Score]:
+    measured, same_step, nearest, imported = np.array(scored).T
+    metabolites = ~np.isnan(imported)
+    every = np.ones(len(scored), bool)
+    return [
+        *score_subsets(model, _PROTOCOL, {"all": every, "metabolites": metabolites}, measured, same_step),
+        *score_subsets(model, _PROTOCOL, {"metabolites_nearest": metabolites}, measured, nearest),
+        *score_subsets("chemaxon", _PROTOCOL, {"metabolites_nearest": metabolites}, measured, imported),
+    ]
+
+
+def evaluate_pka(connection: Connection, run: Run) -> None:
+    """Store the errors of held-out pKa values, and in kJ/mol those of the pH shifts of KEGG's reactions."""
     known = known_constants(connection, run.source_ids)
-    folds = [scaffold_fold(one.compound) for one in known]
-    gp_run = read_run(connection, promoted_run_id(connection, DEFAULT_MODEL) or 0)
-    answered = [key for key, status in kegg_statuses(connection, gp_run) if status in ("ok", "extrapolated")]
+    gp_run = promoted_run(connection, DEFAULT_MODEL)
+    answered = [key for key, status in kegg_statuses(connection, gp_run) if status in _WHOLE] if gp_run else []
     stoichiometry, compounds = stoichiometry_of(list(read_reactions(connection, answered).values()))
-    compound_folds = np.array(list(map(scaffold_fold, compounds)))
-    rows, predicted = [], {}
+    drawn = [compound for compound in compounds if compound.smiles]
+    every = [one.compound for one in known] + drawn
+    fold_of = dict(zip(every, similarity_folds([one.smiles or "" for one in every], FOLDS), strict=True))
+
+    scored: list[_Scored] = []
+    predicted: dict[Reactant, SpeciesTable] = {}
     for fold in range(FOLDS):
         log.info("Evaluating pka (run %d): fold %d of %d", run.run_id, fold + 1, FOLDS)
-        rest = [one for one, own in zip(known, folds, strict=True) if own != fold]
-        held = [one for one, own in zip(known, folds, strict=True) if own == fold and one.measured]
-        weights = fit_weights(rest, run.parameters["epochs"], run.seed)
-        unseen = [compounds[at] for at in np.flatnonzero(compound_folds == fold) if compounds[at].smiles]
-        for compound, constants in zip(
-            unseen, choose_constants(weights, "best", [(c.smiles or "", []) for c in unseen]), strict=True
-        ):
-            predicted[compound] = species_array(build_species(constants, compound.protons - compound.charge))
-        for one, ladder in zip(held, predict_ladders(weights, [one.described.graph for one in held]), strict=True):
-            imported = ladder_of(one.imported)
-            for step in ladder_of(one.measured):
-                if step.log_k is not None and _SCORED_RANGE[0] <= step.log_k <= _SCORED_RANGE[1]:
-                    theirs = _nearest(imported, step.log_k) if len(imported) > 1 else np.nan
-                    rows.append((step.log_k, _same_step(ladder, step.charge), _nearest(ladder, step.log_k), theirs))
-    measured, same_step, nearest, chemaxon = np.array(rows).T
-    both = ~np.isnan(chemaxon)
-    stored = Speciation.of_set(connection, gp_run.species_set_id or 0).species(compounds)
-    replaced = [predicted.get(compound, own) for compound, own in zip(compounds, stored, strict=True)]
-    shifts = [
-        score(
-            (run.model, "scaffold", f"kegg_shift_to_ph_{ph}"),
-            *(stoichiometry @ _shifts(connection, own, ph) for own in (stored, replaced)),
+        weights = fit_weights(
+            [one for one in known if fold_of[one.compound] != fold], run.parameters["epochs"], run.seed
         )
-        for ph in ((6, 8) if answered else ())
-    ]
-    return [
-        *shifts,
-        *score_subsets(
-            run.model, "scaffold", {"all": np.ones(len(rows), bool), "metabolites": both}, measured, same_step
-        ),
-        *score_subsets(run.model, "scaffold", {"metabolites_nearest": both}, measured, nearest),
-        *score_subsets("chemaxon", "scaffold", {"metabolites_nearest": both}, measured, chemaxon),
-    ]
+        scored += _scored([one for one in known if fold_of[one.compound] == fold and one.measured], weights)
+        predicted |= _predicted_species([compound for compound in drawn if fold_of[compound] == fold], weights)
+    scores = _pka_scores(run.model, scored)
+
+    if gp_run and answered:
+        stored = Predictor(connection, gp_run).speciation.species(compounds)
+        replaced = [predicted.get(compound, own) for compound, own in zip(compounds, stored, strict=True)]
+        for ph in (6, 8):
+            before, after = (stoichiometry @ _ph_shifts(connection, own, ph) for own in (stored, replaced))
+            scores.append(score((run.model, _PROTOCOL, f"kegg_shift_to_ph_{ph}"), before, after))
+    add_scores(connection, run.run_id, scores)
+
+
+def _ph_shifts(connection: Connection, species: list[SpeciesTable], ph: float) -> np.ndarray:
+    """[compounds]: how far each one's G′ moves from the reference conditions to this pH."""
+    return energies_at(connection, species, REFERENCE._replace(ph=ph)) - energies_at(connection, species, REFERENCE)

@@ -1,32 +1,29 @@
-"""Scores the promoted runs on the same folds, and writes the results beside them."""
+"""Scores models of reactions on the same folds."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from gibbsdb.errors import GibbsdbError
 from gibbsdb.models import protocols
 from gibbsdb.models.fit import Fit
 from gibbsdb.models.folds import family_folds, random_folds
 from gibbsdb.models.linear import Held
-from gibbsdb.models.registry import DEFAULT_MODEL, PKA, REACTION_MODELS, REDOX, SHARED
-from gibbsdb.models.scores import bootstrap_interval
+from gibbsdb.models.registry import DEFAULT_MODEL
+from gibbsdb.models.scores import Comparison, compare
 from gibbsdb.models.training_set import TrainingSet
 from gibbsdb.prediction.estimator import Estimator
 from gibbsdb.prediction.features import FeatureSource
-from gibbsdb.prediction.speciation import Speciation
+from gibbsdb.prediction.predictor import Predictor
 from gibbsdb.store import catalogue, runs
 from gibbsdb.store.connection import Connection
-from gibbsdb.training.measurements import cc_in_range, training_set
-from gibbsdb.training.plans import plan_run, require_same_method
-from gibbsdb.training.reactions import train
+from gibbsdb.store.scores import add_comparisons, add_scores, add_statistics
+from gibbsdb.training.measurements import cc_in_range, training_set_of
 
 log = logging.getLogger(__name__)
 
-PROTOCOLS = ("loo", "paper", "nested", "family")
 _ZERO = "zero"  # the baseline that answers 0 kJ/mol to everything
 
 
@@ -36,52 +33,19 @@ class _Judged(NamedTuple):
     errors: dict[str, np.ndarray]  # by protocol
 
 
-def runs_to_evaluate(connection: Connection, models: Sequence[str]) -> list[runs.Run]:
-    """The promoted run of each model. One that has none is trained like gp's, and is not promoted."""
-    found = []
-    for model in models:
-        run_id = runs.promoted_run_id(connection, model)
-        if run_id is None:
-            default = runs.promoted_run_id(connection, DEFAULT_MODEL)
-            like = runs.read_run(connection, default).parameters if default and model in REACTION_MODELS else {}
-            run_id = train(
-                connection, plan_run(connection, model, {name: like[name] for name in SHARED if name in like})
-            )
-        found.append(runs.read_run(connection, run_id))
-    return found
-
-
-def evaluate(connection: Connection, chosen: Sequence[runs.Run], wanted: Sequence[str]) -> None:
-    if unknown := set(wanted) - set(PROTOCOLS):
-        raise GibbsdbError(f"there is no protocol {min(unknown)!r}; the protocols are {', '.join(PROTOCOLS)}")
-    wanted = (
-        [*wanted, "nested"] if "paper" in wanted and "nested" not in wanted else wanted
-    )  # never one without the other
-    for run in chosen:
-        require_same_method(run)
-    judged = []
-    for run in chosen:
-        if run.model == PKA:
-            from gibbsdb.evaluation.pka import evaluate_pka
-
-            runs.add_scores(connection, run.run_id, evaluate_pka(connection, run))
-        elif run.model == REDOX:
-            from gibbsdb.evaluation.redox import evaluate_redox
-
-            evaluate_redox(connection, run)
-        else:
-            judged.append(_judge(connection, run, wanted))
+def evaluate_reaction_models(connection: Connection, chosen: Sequence[runs.Run], wanted: Sequence[str]) -> None:
+    """Store each run's scores under the wanted protocols, and compare with gp those that had the same measurements."""
+    judged = [_judge(connection, run, wanted) for run in chosen]
     if default := next((one for one in judged if one.run.model == DEFAULT_MODEL), None):
         for one in judged:
             if one is not default and one.run.observation_ids == default.run.observation_ids:
-                runs.add_comparisons(connection, _compare(one, default))
+                add_comparisons(connection, one.run.run_id, _compare(one, default))
 
 
 def _judge(connection: Connection, run: runs.Run, wanted: Sequence[str]) -> _Judged:
-    assert run.species_set_id and run.feature_set
-    speciation = Speciation.of_set(connection, run.species_set_id)
-    training, _ = training_set(connection, run.observation_ids, speciation, run.parameters, run.last_source_id)
-    compounds = FeatureSource(connection, run.feature_set, run.last_source_id).design(training.compounds)
+    predictor = Predictor(connection, run)
+    training = training_set_of(connection, predictor)
+    compounds = predictor.features.design(training.compounds)
     subsets = cc_in_range(connection, run.source_ids, training)
     whole: Fit | None = None
     errors = {}
@@ -98,10 +62,10 @@ def _judge(connection: Connection, run: runs.Run, wanted: Sequence[str]) -> _Jud
         if protocol == "family" and run.model == DEFAULT_MODEL:
             zero = protocols.reaction_scores(_ZERO, protocol, training, Held(0 * held.mean, held.sd), subsets)
             scores += [score._replace(coverage_95=None) for score in zero if not score.subset.startswith("sd_")]
-        runs.add_scores(connection, run.run_id, scores)
+        add_scores(connection, run.run_id, scores)
         errors[protocol] = np.abs(protocols.reaction_errors(training, held))
     if whole and "paper" in wanted:
-        runs.add_statistics(connection, run.run_id, _range_statistics(connection, run, training, whole))
+        add_statistics(connection, run.run_id, _range_statistics(connection, run, training, whole))
     return _Judged(run, protocols.reaction_subsets(training, subsets), errors)
 
 
@@ -135,12 +99,9 @@ def _kegg_ranges(connection: Connection, run: runs.Run, fit: Fit) -> tuple[int, 
     return len(answered) - beyond, beyond, sum(status == "unsupported" for _, status in statuses)
 
 
-def _compare(one: _Judged, default: _Judged) -> list[tuple[object, ...]]:
-    rows: list[tuple[object, ...]] = []
+def _compare(one: _Judged, default: _Judged) -> Iterator[Comparison]:
     for protocol, errors in one.errors.items():
         differences = errors - default.errors[protocol]
         for subset, mask in one.subsets.items():
-            if len(paired := differences[mask & ~np.isnan(differences)]):
-                label = (one.run.run_id, one.run.model, protocol, subset, default.run.run_id)
-                rows.append((*label, float(paired.mean()), *bootstrap_interval(paired)))
-    return rows
+            if not np.isnan(differences[mask]).all():
+                yield compare((one.run.model, protocol, subset), default.run.run_id, differences[mask])

@@ -1,19 +1,25 @@
 """The table of Jinich et al. 2019, as the paper validated it and with every choice made inside the folds."""
 
 import logging
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from gibbsdb.models.folds import FOLDS, random_folds
+from gibbsdb.models.linear import Held
 from gibbsdb.models.protocols import fit_model
-from gibbsdb.models.redox import fit_calibration, leave_one_out
-from gibbsdb.models.scores import bootstrap_interval, score
+from gibbsdb.models.redox import Calibration, fit_calibration
+from gibbsdb.models.scores import compare, score_subsets
+from gibbsdb.models.training_set import TrainingSet
 from gibbsdb.prediction.predictor import Predictor
 from gibbsdb.store import runs
 from gibbsdb.store.connection import Connection
-from gibbsdb.training.redox import MIN_COUPLES
-from gibbsdb.training.redox_data import RedoxData, fingerprint_changes, skeleton
+from gibbsdb.store.scores import add_comparisons, add_scores
+from gibbsdb.training.measurements import training_set_of
+from gibbsdb.training.redox import GP_AND_PM7, MIN_COUPLES
+from gibbsdb.training.redox_baselines import GP, baseline_matrix, complete_rows, from_gp_unseen, parts_of, units_about
+from gibbsdb.training.redox_couples import fingerprint_changes
+from gibbsdb.training.redox_potentials import measured_couples
 
 log = logging.getLogger(__name__)
 
@@ -45,68 +51,80 @@ METHODS = {
 }
 
 
-def _gp_by_fold(data: RedoxData, folds: np.ndarray) -> list[np.ndarray]:
-    """For each fold, the baseline of every pair from a gp that was fitted, variances too, without the fold's pairs."""
-    run, couples = data.predictor.run, data.measured.couples
-    compounds = data.predictor.features.design(data.training.compounds)
-    baselines = []
-    for fold in range(FOLDS):
+class _Evaluation:
+    """The measured couples of a redox run, with the folds that every method is scored on."""
+
+    def __init__(self, connection: Connection, run: runs.Run) -> None:
+        gp_run = runs.read_run(connection, runs.read_summary(connection, run.fit_id)["gp_run_id"])
+        self._connection, self._seed, self._gp = connection, run.seed, Predictor(connection, gp_run)
+        self.measured = measured_couples(connection, self._gp)
+        skeletons = [f"{couple.oxidized.skeleton} {couple.reduced.skeleton}" for couple in self.measured.couples]
+        distinct, group_of = np.unique(skeletons, return_inverse=True)
+        self._folds = random_folds(len(distinct))[group_of]  # stereoisomers leave together
+
+        training, couples = training_set_of(connection, self._gp), self.measured.couples
+        whole = from_gp_unseen(self._gp, couples, training, self._gp.estimator.model, self._gp.arrays["dual"])
+        self._from_gp = whole.e_prime_m_mv
+        self._from_gp_by_fold = [self._refit_gp(training, fold) for fold in range(FOLDS)]
+
+    def _refit_gp(self, training: TrainingSet, fold: int) -> np.ndarray:
+        """[couples]: the baseline from a gp that was fitted, variances too, without the fold's couples."""
         log.info("Refitting gp without fold %d of %d", fold + 1, FOLDS)
-        units = np.flatnonzero(~data.units_about([couples[at] for at in np.flatnonzero(folds == fold)]))
-        fit = fit_model(run.model, run.parameters, data.training.subset(units), compounds)
+        run, couples = self._gp.run, self.measured.couples
+        held = [couples[at] for at in np.flatnonzero(self._folds == fold)]
+        rest = training.subset(np.flatnonzero(~units_about(training, held)))
+        fit = fit_model(run.model, run.parameters, rest, self._gp.features.design(training.compounds))
         assert fit.dual is not None
-        baselines.append(data.gp_unseen(couples, fit.model, fit.dual, units)[0])
-    return baselines
+        return from_gp_unseen(self._gp, couples, rest, fit.model, fit.dual).e_prime_m_mv
+
+    def held_out(self, method: Method) -> dict[str, Held]:
+        """By protocol, in mV, with NaN for a couple that lacks the baseline. Empty if too few have it."""
+        couples, values = self.measured.couples, self.measured.e_prime_m_mv
+        ready = {GP: self._from_gp} | self.measured.published
+        baselines = baseline_matrix(self._connection, self._gp, couples, method.baseline, ready)
+        if len(rows := complete_rows(baselines)) < MIN_COUPLES:
+            return {}
+        fingerprints = fingerprint_changes(couples, method.fingerprint, method.radius)
+
+        def calibrate(train: np.ndarray) -> Calibration:
+            process = method.calibration == "process"
+            return fit_calibration(
+                baselines[train], fingerprints[train], values[train], bits=method.bits, process=process, seed=self._seed
+            )
+
+        paper, nested = (Held(*np.full((2, len(couples)), np.nan)) for _ in range(2))
+        if method.calibration == "raw":
+            paper.mean[:] = baselines.ravel()
+        else:
+            paper.mean[rows], paper.sd[rows] = calibrate(rows).held
+        for fold, from_gp in enumerate(self._from_gp_by_fold):
+            if GP in (parts := parts_of(method.baseline)):
+                baselines[:, parts.index(GP)] = from_gp
+            test, train = rows[self._folds[rows] == fold], rows[self._folds[rows] != fold]
+            if method.calibration == "raw":
+                nested.mean[test] = baselines[test].ravel()
+            else:
+                nested.mean[test], nested.sd[test] = calibrate(train).predict(baselines[test], fingerprints[test])
+        return {"paper": paper, "nested": nested}
 
 
 def evaluate_redox(connection: Connection, run: runs.Run) -> None:
-    gp_run = runs.read_run(connection, runs.read_summary(connection, run.fit_id)["gp_run_id"])
-    data = RedoxData(connection, Predictor(connection, gp_run))
-    couples, measured, published, _ = data.measured
-    pairs = np.unique([f"{skeleton(c.oxidized)} {skeleton(c.reduced)}" for c in couples], return_inverse=True)[1]
-    folds = random_folds(pairs.max() + 1)[pairs]  # stereoisomers leave together
-    dual = data.predictor.arrays["dual"]
-    whole_gp = data.gp_unseen(couples, data.predictor.estimator.model, dual, np.arange(len(dual)))[0]
-    fold_gp = _gp_by_fold(data, folds)
-
-    own = Method(
-        run.parameters["baseline"], "process", *(run.parameters[key] for key in ("fingerprint", "radius", "bits"))
-    )
-    methods = {run.model: own, **METHODS, "gp + own PM7 + GP": own._replace(baseline="gp+pm7")}
-    errors: dict[tuple[str, str], np.ndarray] = {}
+    """Store the scores in mV of the run's own method and of the paper's, each compared with the run's."""
+    evaluation, settings = _Evaluation(connection, run), run.parameters
+    own = Method(settings["baseline"], "process", settings["fingerprint"], settings["radius"], settings["bits"])
+    methods = {run.model: own, **METHODS, "gp + own PM7 + GP": own._replace(baseline=GP_AND_PM7)}
+    measured = evaluation.measured.e_prime_m_mv
+    scores, errors = [], {}
     for name, method in methods.items():
-        baselines = data.baselines(couples, method.baseline, whole_gp, published)
-        rows = np.flatnonzero(~np.isnan(baselines).any(axis=1))
-        if len(rows) < MIN_COUPLES:
-            continue
         log.info("Evaluating %s", name)
-        fingerprints = fingerprint_changes(couples, method.fingerprint, method.radius)
-        options: dict[str, Any] = {"bits": method.bits, "process": method.calibration == "process", "seed": run.seed}
-        held = {protocol: np.full((2, len(couples)), np.nan) for protocol in ("paper", "nested")}
-        if method.calibration == "raw":
-            held["paper"][0] = baselines[:, 0]
-        else:
-            calibration = fit_calibration(baselines[rows], fingerprints[rows], measured[rows], **options)
-            held["paper"][:, rows] = leave_one_out(calibration, measured[rows])
-        for fold in range(FOLDS):
-            if "gp" in method.baseline.split("+"):
-                baselines[:, method.baseline.split("+").index("gp")] = fold_gp[fold]
-            test, train = rows[folds[rows] == fold], rows[folds[rows] != fold]
-            if method.calibration == "raw":
-                held["nested"][0, test] = baselines[test, 0]
-            else:
-                calibration = fit_calibration(baselines[train], fingerprints[train], measured[train], **options)
-                held["nested"][:, test] = calibration.predict(baselines[test], fingerprints[test])
-        for protocol, (mean, sd) in held.items():
-            spread = None if method.calibration == "raw" else sd[rows]
-            runs.add_scores(
-                connection, run.run_id, [score((name, protocol, "all"), measured[rows], mean[rows], spread)]
-            )
-            errors[name, protocol] = np.abs(mean - measured)
-
-    for (name, protocol), own_errors in errors.items():
-        if name != run.model:
-            paired = own_errors - errors[run.model, protocol]
-            paired = paired[~np.isnan(paired)]
-            label = (run.run_id, name, protocol, "all", run.run_id)
-            runs.add_comparisons(connection, [(*label, float(paired.mean()), *bootstrap_interval(paired))])
+        for protocol, held in evaluation.held_out(method).items():
+            every, sd = {"all": np.ones(len(measured), bool)}, None if method.calibration == "raw" else held.sd
+            scores += score_subsets(name, protocol, every, measured, held.mean, sd)
+            errors[name, protocol] = np.abs(held.mean - measured)
+    comparisons = [
+        compare((name, protocol, "all"), run.run_id, own_errors - errors[run.model, protocol])
+        for (name, protocol), own_errors in errors.items()
+        if name != run.model
+    ]
+    add_scores(connection, run.run_id, scores)
+    add_comparisons(connection, run.run_id, comparisons)

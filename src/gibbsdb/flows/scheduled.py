@@ -1,31 +1,51 @@
 """The flows that run unattended. Each returns the lines of its summary: none, if nothing has changed."""
 
+from collections.abc import Sequence
+from contextlib import closing
 from pathlib import Path
+from typing import Any
 
-from prefect import flow
+from prefect import flow, task, unmapped
+from prefect.futures import PrefectFuture
+from prefect.task_runners import ThreadPoolTaskRunner
 
+from gibbsdb.chem.mopac import Settings
 from gibbsdb.errors import GibbsdbError
 from gibbsdb.flows.cluster import on_cluster
-from gibbsdb.flows.steps import named, promote_unless_worse, summarise, train
+from gibbsdb.flows.steps import STEP, named, promote_unless_worse, summarise, train
 from gibbsdb.jobs import building, quantum
-from gibbsdb.jobs.inbox import Outcome, load_new_files, predict_new_files
+from gibbsdb.jobs import inbox as watched
 from gibbsdb.prediction.session import Session
 from gibbsdb.store.connection import connect
 
+# One mapped task at a time: files load in their order, and each batch has all the cores.
+_IN_TURN: dict[str, Any] = {"task_runner": ThreadPoolTaskRunner(max_workers=1)}
+# Whatever the failure, since a file may still have been being written.
+_ITEM: dict[str, Any] = STEP | {"retry_condition_fn": None, "retries": 1, "retry_delay_seconds": 5}
 
-def _report(job: str, outcomes: list[Outcome]) -> list[str]:
-    lines = [f"{outcome.file}: {outcome.result}" for outcome in outcomes]
+
+def _report(job: str, labels: Sequence[object], futures: Sequence[PrefectFuture[str]]) -> list[str]:
+    """Wait for every item and summarise them. Only then does a failed one fail the flow."""
+    results = [future.result(raise_on_failure=False) for future in futures]
+    lines = [f"{label}: {result}" for label, result in zip(labels, results, strict=True)]
     summarise(job, lines)
-    if failures := [outcome.result for outcome in outcomes if outcome.failed]:
+    if failures := [line for line, result in zip(lines, results, strict=True) if isinstance(result, Exception)]:
         raise GibbsdbError("; ".join(failures))
     return lines
 
 
-@flow(name="gibbsdb-ingest", flow_run_name=named("ingest"), retries=1, retry_delay_seconds=15)
+@task(task_run_name="load {file.path.name}", **_ITEM)
+def load_file(file: watched.NewFile) -> str:
+    with connect() as connection:
+        return watched.load_file(connection, file)
+
+
+@flow(name="gibbsdb-ingest", flow_run_name=named("ingest"), **_IN_TURN)
 def ingest(inbox: Path) -> list[str]:
     """Load the new and changed files in the inbox's compounds, reactions and measurements folders."""
     with connect() as connection:
-        return _report("ingest", load_new_files(connection, inbox))
+        files = watched.files_to_load(connection, inbox)
+    return _report("ingest", files, load_file.map(files))
 
 
 @flow(name="gibbsdb-retrain", flow_run_name=named("retrain"), retries=1, retry_delay_seconds=60)
@@ -41,19 +61,31 @@ def retrain(dask: str | None = None) -> list[str]:
     return lines
 
 
-@flow(name="gibbsdb-predict", flow_run_name=named("predict"), retries=1, retry_delay_seconds=15)
+@task(task_run_name="answer {file.path.name}", **_ITEM)
+def answer_file(file: watched.NewFile, run_id: int) -> str:
+    with closing(Session()) as session:
+        return watched.answer_file(session.predictor(None, run_id), file)
+
+
+@flow(name="gibbsdb-predict", flow_run_name=named("predict"), **_IN_TURN)
 def predict(inbox: Path) -> list[str]:
     """Answer the files in the inbox's predict folder that the promoted run has not answered."""
-    session = Session()
-    with session.connection:
-        return _report("predict", predict_new_files(session, inbox))
+    with closing(Session()) as session:
+        run_id = session.run_id(None, None)
+    files = watched.files_to_answer(inbox, run_id)
+    return _report("predict", files, answer_file.map(files, unmapped(run_id)))
 
 
-@flow(name="gibbsdb-qc", flow_run_name=named("qc"), retries=2, retry_delay_seconds=60)
+@task(**_ITEM)
+def compute_batch(jobs: list[quantum.Job]) -> str:
+    with connect() as connection:
+        return f"{quantum.work_through(connection, jobs, Settings())} calculations"
+
+
+@flow(name="gibbsdb-qc", flow_run_name=named("qc"), **_IN_TURN)
 def qc(batch: int = 5000, dask: str | None = None) -> list[str]:
-    """Compute the next compounds of the redox network. The next retrain uses them."""
-    session = Session()
-    with session.connection, on_cluster(dask):
-        count = quantum.compute_next(session.connection, session.predictor(None, None), batch)
-    summarise("qc", lines := [f"{count} calculations"] if count else [])
-    return lines
+    """Compute the next `batch` compounds of the redox network. The next retrain uses them."""
+    with closing(Session()) as session, on_cluster(dask):
+        batches = quantum.next_batches(session.connection, session.predictor(None, None), batch)
+        labels = [f"batch {number}" for number in range(1, len(batches) + 1)]
+        return _report("qc", labels, compute_batch.map(batches))

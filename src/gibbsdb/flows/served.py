@@ -26,6 +26,7 @@ def _one_at_a_time(job: Flow[..., Any]) -> Flow[..., Any]:
     like_job = flow(
         name=job.name,
         flow_run_name=job.flow_run_name,
+        task_runner=job.task_runner,
         retries=job.retries,
         retry_delay_seconds=job.retry_delay_seconds,
     )

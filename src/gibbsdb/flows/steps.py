@@ -15,7 +15,7 @@ from gibbsdb.errors import Transient
 from gibbsdb.jobs import gate
 from gibbsdb.store.connection import connect
 from gibbsdb.training import plans
-from gibbsdb.training import reactions as training
+from gibbsdb.training.runs import Result, train_in_stages
 
 
 def _is_transient(_task: Any, _run: Any, state: State[Any]) -> bool:
@@ -35,10 +35,27 @@ def named(job: str) -> Callable[[], str]:
     return lambda: f"{job} {datetime.now(UTC):%Y-%m-%d %H.%M.%S}"
 
 
-@task(task_run_name="train and predict {model}", **STEP)
-def train(model: str) -> int:
+@task(task_run_name="plan {model}", **STEP)
+def plan(model: str) -> plans.Plan:
     with connect() as connection:
-        return training.train(connection, plans.current_plan(connection, model))
+        return plans.current_plan(connection, model)
+
+
+def _as_task(stage: Callable[..., Result], plan: plans.Plan, *inputs: Any) -> Result:
+    """Run one stage of training as a task, with a connection of its own for each try."""
+
+    # A closure, since Prefect would search every reaction and array among a task's arguments for futures.
+    @task(name=stage.__name__, task_run_name=f"{stage.__name__.replace('_', ' ')} {plan.model}", **STEP)
+    def run_stage() -> Result:
+        with connect() as connection:
+            return stage(connection, plan, *inputs)
+
+    return run_stage()
+
+
+def train(model: str) -> int:
+    """The id of the model's run on today's sources: speciate, fit, evaluate, predict and seal, if there is none yet."""
+    return train_in_stages(_as_task, plan(model))
 
 
 @task(**STEP)

@@ -61,12 +61,7 @@ def read(path: Path) -> Release:
     for (cache_id, _, _), record in zip(rows, records, strict=True):
         own, drawn = species.get(cache_id), record.structure
         # The species of a salt are those of one of its ions.
-        if (
-            own
-            and drawn
-            and drawn.inchikey
-            and own[0].protons - own[0].charge + 2 * own[0].magnesiums == drawn.protons - drawn.charge
-        ):
+        if own and drawn and drawn.inchikey and own[0].neutral_protons == drawn.neutral_protons:
             last_base = Constant(min(one.charge for one in own if not one.magnesiums), 0, None, IMPORTED, _PROGRAM)
             record.constants = [last_base] + [
                 constant._replace(reference=_MAGNESIUM_ORIGIN) if constant.magnesiums else constant

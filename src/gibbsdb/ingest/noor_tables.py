@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from gibbsdb.chem.conditions import FARADAY
+from gibbsdb.chem.conditions import energy_from_potential
 from gibbsdb.chem.equations import ELEMENTS
 from gibbsdb.errors import Refusal
 from gibbsdb.ingest.conventions import measured_token
@@ -54,10 +54,10 @@ def read_redox(path: Path) -> Release:
 
     def convert(row: Row) -> ReactionRecord:
         protons_red, protons_ox, charge_red, charge_ox = (required_number(table, row, column) for column in counts)
-        volts = required_number(table, row, "E'0")
-        energy = -(protons_red - protons_ox - charge_red + charge_ox) * FARADAY * volts
+        potential_mv = 1000 * required_number(table, row, "E'0")
+        energy = energy_from_potential(potential_mv, electrons=(protons_red - charge_red) - (protons_ox - charge_ox))
         measurement = _measurement(table, row, "potential", table.cell(row, "ref"), energy)
-        measurement.e_prime_mv = 1000 * volts
+        measurement.e_prime_mv = potential_mv
         oxidised, reduced = table.cell(row, "CID_ox"), table.cell(row, "CID_red")
         for accession, state in ((oxidised, "oxidized"), (reduced, "reduced")):  # a few are in no other table
             name = f"{state} {table.cell(row, 'name')}"

@@ -1,10 +1,8 @@
 """Jinich et al. 2019: measured reduction potentials, seed metabolites and electronic energies."""
 
-import json
-import math
 from pathlib import Path
 
-from gibbsdb.chem.conditions import FARADAY, REFERENCE_RT
+from gibbsdb.chem.conditions import dilution_energy, potential_from_energy
 from gibbsdb.chem.equations import parse_equation
 from gibbsdb.errors import Refusal
 from gibbsdb.ingest.rows import collect, required_number
@@ -21,7 +19,7 @@ def _potential(table: Table, row: Row, equation: str) -> ReactionRecord:
     terms = [(count, token) for count, token in parse_equation(equation) if token != _H2]
     solutes_formed = float(sum(count for count, token in terms if token != _WATER))
     millimolar = required_number(table, row, "ORP_exp")
-    standard = millimolar + 1000 * REFERENCE_RT * math.log(1e-3) * solutes_formed / (2 * FARADAY)
+    standard = millimolar - potential_from_energy(dilution_energy(solutes_formed), electrons=2)
     measurement = Measurement("potential", "Jinich et al. 2019", e_prime_mv=standard, ph=7, ionic_strength=0.25)
     measurement.note = f"published as E′m = {millimolar:g} mV"
     measurement.unusable = "it was computed from measurements that other sources hold"
@@ -35,7 +33,7 @@ def read_calibration(path: Path) -> Release:
     def convert(row: Row) -> ReactionRecord:
         record = _potential(table, row, table.cell(row, "KEGG_ID1"))
         assert record.measurement
-        record.measurement.estimates = json.dumps({method: table.number(row, f"ORP_{method}") for method in methods})
+        record.measurement.estimates = {method: table.number(row, f"ORP_{method}") for method in methods}
         return record
 
     return collect(table, convert)

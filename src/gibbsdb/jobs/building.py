@@ -9,7 +9,7 @@ from gibbsdb.models.registry import BUILT, DEFAULT_MODEL, MODELS, REDOX
 from gibbsdb.store import promotions, runs
 from gibbsdb.store.connection import Connection
 from gibbsdb.training.plans import Plan, current_plan, plan_run
-from gibbsdb.training.reactions import train
+from gibbsdb.training.runs import train
 
 
 def models_to_train(connection: Connection) -> list[str]:

@@ -6,12 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gibbsdb.chem.conditions import GAS_CONSTANT, Conditions
-from gibbsdb.chem.reactions import WATER_KEY, Reaction
+from gibbsdb.chem.conditions import GAS_CONSTANT, dilution_energy
+from gibbsdb.chem.reactions import Reaction
 from gibbsdb.models.registry import DEFAULT_MODEL
 from gibbsdb.models.scores import log_odds_of_inversion
-from gibbsdb.prediction.estimator import stoichiometry_of
-from gibbsdb.prediction.predictor import MILLIMOLAR, Predictor
+from gibbsdb.prediction.predictor import Predictor
 from gibbsdb.store import catalogue, runs
 from gibbsdb.store.catalogue import Observation
 from gibbsdb.store.connection import Connection
@@ -56,17 +55,17 @@ def check_measurements(connection: Connection, predictor: Predictor, source_id: 
     stored = catalogue.read_reactions(connection, {one.reaction_id for one in observations}, run.last_source_id)
     reactions = [one.as_measured(stored[one.reaction_id]) for one in observations]
     reaction_ids = np.array([one.reaction_id for one in observations], int)
-    conditions = assumed_conditions([one.conditions for one in observations], run.parameters)
+    conditions = assumed_conditions(observations, run.parameters)
 
     mean, sd = _held_out(predictor, reaction_ids) if source_id in run.source_ids else _predicted(predictor, reactions)
     scales = np.array([one.scale for one in observations])
-    expected = scales * (mean + predictor.speciation.shifts(*stoichiometry_of(reactions), conditions))
+    expected = scales * (mean + predictor.speciation.shifts(reactions, conditions))
     measured, sd = np.array([one.dg_prime_kj_mol for one in observations], float), np.abs(scales) * sd
 
     contradictions = []
     for row in np.flatnonzero(np.abs(measured - expected) > _CONTRADICTS * sd):
-        rt = GAS_CONSTANT * Conditions(*conditions[row]).temperature
-        misfits = {cause: abs(value - expected[row]) for cause, value in _slips(observations[row], reactions[row], rt)}
+        slips = _slips(observations[row], reactions[row], conditions["temperature"][row])
+        misfits = {cause: abs(value - expected[row]) for cause, value in slips}
         cause = min(misfits, key=misfits.__getitem__)
         likely = cause if misfits[cause] < _AGREES * sd[row] else None
         contradictions.append(Contradiction(observations[row].place, measured[row], expected[row], sd[row], likely))
@@ -95,7 +94,7 @@ def _predicted(predictor: Predictor, reactions: list[Reaction]) -> tuple[np.ndar
     estimates = predictor.estimator.estimate(reactions)
     sd = np.array([one.sd_kj_mol for one in estimates], float)
     noise = predictor.estimator.model.noise_variance(np.ones(1))
-    return np.array([one.dg_kj_mol for one in estimates], float), np.sqrt(sd**2 + noise)
+    return np.array([one.dg_prime_kj_mol for one in estimates], float), np.sqrt(sd**2 + noise)
 
 
 def _held_out(predictor: Predictor, reaction_ids: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -105,14 +104,14 @@ def _held_out(predictor: Predictor, reaction_ids: np.ndarray) -> tuple[np.ndarra
     return mean, sd
 
 
-def _slips(observation: Observation, reaction: Reaction, rt: float) -> Iterator[tuple[str, float]]:
+def _slips(observation: Observation, reaction: Reaction, temperature: float) -> Iterator[tuple[str, float]]:
     """Each usual mistake in writing the value down, with the ΔG′° in kJ/mol that would then have been meant."""
     value = observation.dg_prime_kj_mol or 0.0
-    solutes_formed = observation.scale * float(sum(n for reactant, n in reaction.terms if reactant.key != WATER_KEY))
+    solutes_formed = observation.scale * reaction.solutes_formed
     yield "the sign is turned, or K′ inverted", -value
-    yield "its standard state is 1 mM, not 1 M", value - solutes_formed * rt * math.log(MILLIMOLAR)
+    yield "its standard state is 1 mM, not 1 M", value - dilution_energy(solutes_formed, temperature)
     if observation.k_prime is not None:
-        yield "it is log₁₀ K′, not K′", -rt * math.log(10) * observation.k_prime
+        yield "it is log₁₀ K′, not K′", -GAS_CONSTANT * temperature * math.log(10) * observation.k_prime
     elif observation.e_prime_mv is not None:
         yield "it is in V, not mV", 1000 * value
     else:

@@ -11,7 +11,8 @@ from gibbsdb.models.registry import DEFAULT_MODEL, REACTION_MODELS, REDOX
 from gibbsdb.models.scores import bootstrap_interval
 from gibbsdb.prediction.predictor import Predictor
 from gibbsdb.store import promotions, runs, sources
-from gibbsdb.store.connection import Connection, writing
+from gibbsdb.store.connection import Connection
+from gibbsdb.store.writing import writing
 
 log = logging.getLogger(__name__)
 
@@ -33,11 +34,6 @@ class Decision(NamedTuple):
         return f"{self.run.model}: run {self.run.run_id} is {outcome}: {self.verdict.reason}"
 
 
-def _in_force(connection: Connection, model: str) -> runs.Run | None:
-    run_id = runs.promoted_run_id(connection, model)
-    return runs.read_run(connection, run_id) if run_id else None
-
-
 def judge(connection: Connection, run: runs.Run) -> Verdict:
     if objection := _objection_to_new_files(connection, run):
         return Verdict(False, objection)
@@ -45,7 +41,7 @@ def judge(connection: Connection, run: runs.Run) -> Verdict:
         base = runs.read_summary(connection, run.fit_id)["gp_run_id"]
         if promotions.held_back(connection, base):
             return Verdict(False, f"it rests on run {base}, which is held back")
-    if (current := _in_force(connection, run.model)) is None:
+    if (current := runs.promoted_run(connection, run.model)) is None:
         return Verdict(True, "it is the model's first run")
     if run.model not in REACTION_MODELS:
         return Verdict(True, f"it follows {DEFAULT_MODEL}")
@@ -57,7 +53,7 @@ def judge(connection: Connection, run: runs.Run) -> Verdict:
 
 def _objection_to_new_files(connection: Connection, run: runs.Run) -> str | None:
     """Leaving a reaction out also leaves out its new values, so held-out errors alone cannot show a bad file."""
-    accepted = _in_force(connection, DEFAULT_MODEL)
+    accepted = runs.promoted_run(connection, DEFAULT_MODEL)
     files = sources.measurement_files(connection, set(run.source_ids) - set(accepted.source_ids if accepted else ()))
     if not files or not (accepted or run.model in REACTION_MODELS):
         return None

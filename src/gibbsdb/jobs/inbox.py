@@ -11,8 +11,7 @@ from gibbsdb.ingest.registry import USER_KINDS
 from gibbsdb.jobs import loading
 from gibbsdb.jobs.contradictions import doubts_about
 from gibbsdb.prediction.files import predict_file
-from gibbsdb.prediction.predictor import Extras
-from gibbsdb.prediction.session import Session
+from gibbsdb.prediction.predictor import Extras, Predictor
 from gibbsdb.presentation.tables import RowFormat, show
 from gibbsdb.store import sources
 from gibbsdb.store.connection import Connection
@@ -21,10 +20,12 @@ QUESTIONS, ANSWERS = "predict", "predictions"
 _SETTLED_S = 5  # a younger file may still be being copied
 
 
-class Outcome(NamedTuple):
-    file: str
-    result: str
-    failed: bool = False
+class NewFile(NamedTuple):
+    folder: str  # a kind of user's file, or the folder of questions
+    path: Path
+
+    def __str__(self) -> str:
+        return f"{self.folder}/{self.path.name}"
 
 
 def prepare(inbox: Path) -> None:
@@ -43,34 +44,43 @@ def _files(folder: Path) -> list[Path]:
     ]
 
 
-def load_new_files(connection: Connection, inbox: Path) -> list[Outcome]:
-    """One bad file does not keep the others out. A withdrawn file stays out until it changes."""
-    outcomes = []
-    for kind in USER_KINDS:
-        for path in _files(inbox / kind):
-            try:
-                located = loading.locate(connection, kind, path)[-1]
-                if not (
-                    loading.is_loaded(connection, located) or sources.was_withdrawn(connection, located.provenance)
-                ):
-                    summary = loading.load(connection, located)
-                    lines = [str(summary), *doubts_about(connection, summary)]
-                    outcomes.append(Outcome(f"{kind}/{path.name}", "\n".join(lines)))
-            except GibbsdbError as error:
-                outcomes.append(Outcome(f"{kind}/{path.name}", str(error), failed=True))
-    return outcomes
+def files_to_load(connection: Connection, inbox: Path) -> list[NewFile]:
+    """The new and changed files, compounds first. A withdrawn file stays out until it changes."""
 
-
-def predict_new_files(session: Session, inbox: Path) -> list[Outcome]:
-    """An answer is named for its file's content and its run, so none is ever overwritten."""
-    outcomes = []
-    for path in _files(inbox / QUESTIONS):
+    def is_new(file: NewFile) -> bool:
         try:
-            run_id = session.run_id(None, None)
-            answer = inbox / ANSWERS / f"{path.stem}.{checksum([path])[:8]}.run-{run_id}.csv"
-            if not answer.exists():
-                show(predict_file(session.predictor(None, run_id), path, REFERENCE, Extras()), RowFormat.CSV, answer)
-                outcomes.append(Outcome(f"{QUESTIONS}/{path.name}", f"wrote {ANSWERS}/{answer.name}"))
-        except GibbsdbError as error:
-            outcomes.append(Outcome(f"{QUESTIONS}/{path.name}", str(error), failed=True))
-    return outcomes
+            *_, located = loading.locate(connection, *file)
+        except GibbsdbError:
+            return True  # loading it will name the cause
+        return not (loading.is_loaded(connection, located) or sources.was_withdrawn(connection, located.provenance))
+
+    return [file for kind in USER_KINDS for path in _files(inbox / kind) if is_new(file := NewFile(kind, path))]
+
+
+def load_file(connection: Connection, file: NewFile) -> str:
+    """Returns what was stored, and what the run in force says against it."""
+    *_, located = loading.locate(connection, *file)
+    summary = loading.load(connection, located)
+    return "\n".join([str(summary), *doubts_about(connection, summary)])
+
+
+def _answer_path(question: Path, run_id: int) -> Path:
+    """An answer is named for its file's content and its run, so none is ever overwritten."""
+    return question.parents[1] / ANSWERS / f"{question.stem}.{checksum([question])[:8]}.run-{run_id}.csv"
+
+
+def files_to_answer(inbox: Path, run_id: int) -> list[NewFile]:
+    def is_answered(question: Path) -> bool:
+        try:
+            return _answer_path(question, run_id).exists()
+        except GibbsdbError:
+            return False  # answering it will name the cause
+
+    return [NewFile(QUESTIONS, path) for path in _files(inbox / QUESTIONS) if not is_answered(path)]
+
+
+def answer_file(predictor: Predictor, file: NewFile) -> str:
+    """Returns where the answers are."""
+    answer = _answer_path(file.path, predictor.run.run_id)
+    show(predict_file(predictor, file.path, REFERENCE, Extras()), RowFormat.CSV, answer)
+    return f"wrote {ANSWERS}/{answer.name}"

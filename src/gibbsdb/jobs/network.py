@@ -50,7 +50,7 @@ def expand(connection: Connection, path: Path | None, max_carbons: int, max_reac
     if not pairs:
         raise GibbsdbError(f"none of the {len(seeds)} seeds has an aldehyde, ketone, alcohol or primary amine")
     log.info("%d seeds give %d reactions", len(seeds), len(pairs))
-    tokens = {smiles: f"smiles:{smiles}" for pair in pairs for smiles in pair[:2]}
+    tokens = {smiles: f"smiles:{smiles}" for pair in pairs for smiles in (pair.oxidized, pair.reduced)}
     release = Release()
     for number, pair in enumerate(pairs, start=1):
         oxidized, reduced = tokens[pair.oxidized], tokens[pair.reduced]

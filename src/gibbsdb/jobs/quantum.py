@@ -13,10 +13,12 @@ from gibbsdb.prediction.predictor import Predictor
 from gibbsdb.store import quantum
 from gibbsdb.store.connection import Connection
 from gibbsdb.store.resolver import read_reactants
-from gibbsdb.training.redox_data import RedoxData
+from gibbsdb.training.redox_couples import Reagents
+from gibbsdb.training.redox_potentials import measured_couples
 
 log = logging.getLogger(__name__)
 
+_JOBS_PER_BATCH = 500  # a few minutes on two cores
 _MAX_CALIBRATING_ATOMS = 40  # a few pairs of coenzyme A esters would take longer than all the rest
 
 
@@ -53,39 +55,44 @@ def redox_compounds(
     connection: Connection, predictor: Predictor, pattern: str | None, limit: int | None
 ) -> list[Reactant]:
     """What calibrates PM7, then the chosen part of the network."""
-    data = RedoxData(connection, predictor)
+    couples = measured_couples(connection, predictor).couples
+    small = [couple for couple in couples if couple.oxidized.heavy_atoms <= _MAX_CALIBRATING_ATOMS]
+    measured = [compound for couple in small for compound in (couple.oxidized, couple.reduced)]
     ids = quantum.network_compounds(connection, pattern, limit)
     network = read_reactants(connection, ids)
-    small = [
-        one for one in data.measured.couples if sum((one.oxidized.elements or {}).values()) <= _MAX_CALIBRATING_ATOMS
-    ]
-    measured = [compound for couple in small for compound in (couple.oxidized, couple.reduced)]
-    return [data.hydrogen, data.water, data.ammonia, *measured, *(network[compound_id] for compound_id in ids)]
+    return [*Reagents.of(predictor), *measured, *(network[compound_id] for compound_id in ids)]
+
+
+def _ph_0_jobs(predictor: Predictor, compounds: Sequence[Reactant]) -> list[Job]:
+    forms = predictor.speciation.major_species(compounds, 0)
+    return [_job(compound, form) for compound, form in zip(compounds, forms, strict=True)]
+
+
+def _job(compound: Reactant, smiles: str | None) -> Job:
+    if compound.compound_id is None or smiles is None:
+        raise GibbsdbError(f"{compound.name} is not a stored compound with a structure")
+    return Job(compound.compound_id, smiles)
 
 
 def compute_at_ph_0(
     connection: Connection, predictor: Predictor, compounds: Sequence[Reactant], settings: Settings, *, retry: bool
 ) -> int:
-    if unusable := next((one for one in compounds if not (one.compound_id and one.smiles)), None):
-        raise GibbsdbError(f"{unusable.name} is not a stored compound with a structure")
-    forms = predictor.speciation.major_species(compounds, 0)
-    jobs = [Job(one.compound_id or 0, form) for one, form in zip(compounds, forms, strict=True)]
-    return work_through(connection, jobs, settings, retry=retry)
+    """Returns how many calculations were run."""
+    return work_through(connection, _ph_0_jobs(predictor, compounds), settings, retry=retry)
 
 
-def compute_next(connection: Connection, predictor: Predictor, count: int) -> int:
-    """The next part of the network, pair by pair, so that each batch improves some potentials."""
-    settings = Settings()
-    waiting = read_reactants(connection, quantum.waiting_compounds(connection, settings.name, count))
+def next_batches(connection: Connection, predictor: Predictor, count: int) -> list[list[Job]]:
+    """The next `count` compounds of the network, a seed's family at a time, so that each batch improves potentials."""
+    waiting = read_reactants(connection, quantum.waiting_compounds(connection, Settings().name, count))
     if not waiting:
-        return 0
-    compounds = [*redox_compounds(connection, predictor, None, 0), *waiting.values()]
-    return compute_at_ph_0(connection, predictor, compounds, settings, retry=False)
+        return []
+    jobs = _ph_0_jobs(predictor, [*redox_compounds(connection, predictor, None, 0), *waiting.values()])
+    return [jobs[start : start + _JOBS_PER_BATCH] for start in range(0, len(jobs), _JOBS_PER_BATCH)]
 
 
 def compute_prior(connection: Connection, settings: Settings, *, retry: bool) -> list[tuple[str, str, float]]:
     """The rows of models/data/pm7_energies.csv: parent forms, as the gp model's features describe them."""
     compounds = quantum.small_metabolites(connection)
-    work_through(connection, [Job(one.compound_id or 0, one.smiles or "") for one in compounds], settings, retry=retry)
+    work_through(connection, [_job(one, one.smiles) for one in compounds], settings, retry=retry)
     energies = quantum.read_energies(connection, settings.name)
     return sorted((c.smiles, c.energy_key, round(energies[c.smiles], 1)) for c in compounds if c.smiles in energies)

@@ -1,4 +1,12 @@
-"""The baselines of Noor et al. 2013: reactant, group and component contribution, by minimum-norm least squares."""
+"""The baselines of Noor et al. 2013: reactant, group and component contribution, by minimum-norm least squares.
+
+    rc: one unknown for each compound        gc: one for each group
+    cc: rc for the part of a reaction that the measured reactions span, and gc for the rest
+
+In `compounds`, each compound has its groups and an indicator of its own.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,60 +18,94 @@ from gibbsdb.models.training_set import TrainingSet
 
 _UNKNOWN_VARIANCE = 1e4**2  # of a compound that has no group vector and was never measured: it is refused
 _RELATIVE_PRIOR = 1e4  # next to no prior, as in least squares
+_GROUP_BLOCKS = (NOOR_GROUP_BLOCK, Block.STRUCTURELESS)
 
 
-class _LeastSquares:
-    def __init__(self, matrix: np.ndarray, targets: np.ndarray) -> None:
-        self.inverse = np.linalg.pinv(matrix, rcond=1e-9)  # [columns, rows]
-        self.weights = self.inverse @ targets
-        self.spanned = spanned_by_others(matrix)
-        # Without a row that the others span, the weights move along its column of the pseudo-inverse in proportion
-        # to its residual. Without any other row, they lose their component along that column.
-        residual = (targets - matrix @ self.weights) / np.maximum(1 - (matrix * self.inverse.T).sum(axis=1), 1e-12)
-        self.lengths = np.maximum(np.square(self.inverse).sum(axis=0), 1e-300)
-        step = np.where(self.spanned, residual, self.weights @ self.inverse / self.lengths)
-        self.without = self.weights - step[:, None] * self.inverse.T  # [rows, columns]
-        self.held = (matrix * self.without).sum(axis=1)
+class _Solution(NamedTuple):
+    """A least-squares fit, and what it would be without each unit."""
+
+    weights: np.ndarray  # [columns]
+    pseudo_inverse: np.ndarray  # [columns, units]
+    spanned: np.ndarray  # [units] whether the other units span this one
+    weights_without: np.ndarray  # [units, columns]
+    held_out: np.ndarray  # [units] each unit's prediction from those weights
+
+
+def _solve(matrix: np.ndarray, targets: np.ndarray) -> _Solution:
+    pseudo_inverse = np.linalg.pinv(matrix, rcond=1e-9)
+    weights, spanned = pseudo_inverse @ targets, spanned_by_others(matrix)
+    # Leaving a unit out moves the weights along its column of the pseudo-inverse. If the others span it, they move
+    # by its held-out residual. If not, they lose their whole component in that direction.
+    leverage = (matrix * pseudo_inverse.T).sum(axis=1)
+    held_out_residual = (targets - matrix @ weights) / np.maximum(1 - leverage, 1e-12)
+    component = weights @ pseudo_inverse / _squared_lengths(pseudo_inverse)
+    weights_without = weights - np.where(spanned, held_out_residual, component)[:, None] * pseudo_inverse.T
+    return _Solution(weights, pseudo_inverse, spanned, weights_without, (matrix * weights_without).sum(axis=1))
+
+
+def _squared_lengths(columns: np.ndarray) -> np.ndarray:
+    return np.maximum(np.square(columns).sum(axis=0), 1e-300)
 
 
 def _is_group(design: Design) -> np.ndarray:
     return design.ids >> BLOCK_SHIFT != Block.COMPOUND
 
 
+class _Problem:
+    """The measured reactions in terms of compounds and of groups."""
+
+    def __init__(self, training: TrainingSet, compounds: Design) -> None:
+        measured = np.unique(training.stoichiometry.indices)
+        compounds, stoichiometry = compounds.rows(measured).compact(), training.stoichiometry[:, measured]
+        self.design, self.is_group = compounds.combine(stoichiometry), _is_group(compounds)
+        indicators = compounds.matrix[:, np.flatnonzero(~self.is_group)].toarray()
+        self.by_compound = stoichiometry @ indicators  # [units, compounds]
+        self.groups = indicators.T @ compounds.matrix[:, np.flatnonzero(self.is_group)].toarray()  # [compounds, groups]
+        self.by_group = self.by_compound @ self.groups  # [units, groups]
+        self._known = PER_HYDROGEN * training.hydrogens
+        self.targets = training.dg - self._known
+
+    def as_fit(self, weights: np.ndarray, held_out: np.ndarray, ranged: _Solution, *, range_is_of_groups: bool) -> Fit:
+        """`weights` are for the columns of the design. `ranged` is the solution that says what is in range."""
+        in_range_columns = self.is_group if range_is_of_groups else ~self.is_group
+        unknown = dict.fromkeys(_GROUP_BLOCKS if range_is_of_groups else (Block.COMPOUND,), _UNKNOWN_VARIANCE)
+        errors = self.targets - held_out
+        model, sd = with_error_bars(self.design, weights, _RELATIVE_PRIOR * in_range_columns, errors, unknown)
+        model = with_range(model, self.design, in_range_columns.astype(float))
+        rank = np.linalg.matrix_rank(self.by_group if range_is_of_groups else self.by_compound)
+        return Fit(model, Held(held_out + self._known, sd), {"rank": int(rank)}, ranged.spanned)
+
+    def weights(self, *, of_compounds: np.ndarray | float = 0, of_groups: np.ndarray | float = 0) -> np.ndarray:
+        weights = np.zeros(len(self.is_group))
+        weights[~self.is_group], weights[self.is_group] = of_compounds, of_groups
+        return weights
+
+
+def fit_reactant_contribution(training: TrainingSet, compounds: Design) -> Fit:
+    problem = _Problem(training, compounds)
+    rc = _solve(problem.by_compound, problem.targets)
+    return problem.as_fit(problem.weights(of_compounds=rc.weights), rc.held_out, rc, range_is_of_groups=False)
+
+
+def fit_group_contribution(training: TrainingSet, compounds: Design) -> Fit:
+    problem = _Problem(training, compounds)
+    gc = _solve(problem.by_group, problem.targets)
+    return problem.as_fit(problem.weights(of_groups=gc.weights), gc.held_out, gc, range_is_of_groups=True)
+
+
+def fit_component_contribution(training: TrainingSet, compounds: Design) -> Fit:
+    problem = _Problem(training, compounds)
+    rc, gc = _solve(problem.by_compound, problem.targets), _solve(problem.by_group, problem.targets)
+    # Each compound's own weight puts right what the groups get wrong within the span of the measured reactions.
+    corrections = rc.weights - rc.pseudo_inverse @ (problem.by_group @ gc.weights)
+    # [units, compounds]: the part of a unit that the others do not span, and that so falls to the groups.
+    unspanned = rc.pseudo_inverse.T / _squared_lengths(rc.pseudo_inverse)[:, None] * ~rc.spanned[:, None]
+    held_out = rc.held_out + (unspanned @ problem.groups * gc.weights_without).sum(axis=1)
+    weights = problem.weights(of_compounds=corrections, of_groups=gc.weights)
+    return problem.as_fit(weights, held_out, gc, range_is_of_groups=True)
+
+
 def in_group_range(training: TrainingSet, compounds: Design) -> np.ndarray:
-    """The units to which component contribution, trained on the others, gives a finite uncertainty."""
-    return spanned_by_others(
-        (training.stoichiometry @ compounds.matrix[:, np.flatnonzero(_is_group(compounds))]).toarray()
-    )
-
-
-def fit_contribution(training: TrainingSet, compounds: Design, *, method: str) -> Fit:
-    """`compounds` has each compound's groups and an indicator of its own. `method` is rc, gc or cc."""
-    measured = np.unique(training.stoichiometry.indices)
-    compounds, stoichiometry = compounds.rows(measured).compact(), training.stoichiometry[:, measured]
-    design, is_group = compounds.combine(stoichiometry), _is_group(compounds)
-    own, groups = (compounds.matrix[:, np.flatnonzero(mask)].toarray() for mask in (~is_group, is_group))
-    reactants, groups = stoichiometry @ own, own.T @ groups
-    known = PER_HYDROGEN * training.hydrogens
-    rc, gc = _LeastSquares(reactants, training.dg - known), _LeastSquares(reactants @ groups, training.dg - known)
-
-    weights = np.zeros(len(is_group))
-    if method == "rc":
-        weights[~is_group], held = rc.weights, rc.held
-    elif method == "gc":
-        weights[is_group], held = gc.weights, gc.held
-    else:
-        # RC for the part of a reaction inside the row space, and GC for the rest.
-        weights[is_group] = gc.weights
-        weights[~is_group] = rc.weights - rc.inverse @ (reactants @ (groups @ gc.weights))
-        outside = rc.inverse.T / rc.lengths[:, None] * ~rc.spanned[:, None]
-        held = rc.held + (outside @ groups * gc.without).sum(axis=1)
-
-    used, in_range = (~is_group, rc.spanned) if method == "rc" else (is_group, gc.spanned)
-    unknown = (Block.COMPOUND,) if method == "rc" else (NOOR_GROUP_BLOCK, Block.STRUCTURELESS)
-    errors = training.dg - known - held
-    model, sd = with_error_bars(
-        design, weights, _RELATIVE_PRIOR * used, errors, dict.fromkeys(unknown, _UNKNOWN_VARIANCE)
-    )
-    summary = {"rank": int(np.linalg.matrix_rank(reactants if method == "rc" else reactants @ groups))}
-    return Fit(with_range(model, design, used.astype(float)), Held(held + known, sd), summary, in_range)
+    """[units]: whether component contribution, trained on the other units, gives this one a finite uncertainty."""
+    groups = compounds.matrix[:, np.flatnonzero(_is_group(compounds))]
+    return spanned_by_others((training.stoichiometry @ groups).toarray())

@@ -8,7 +8,7 @@ import numpy as np
 
 from gibbsdb.chem.sites import SiteGraph, charge_range, ionised, site_graph
 from gibbsdb.chem.species import COMPILED, IMPORTED, MEASURED, Constant, consensus, ladder_of, overlay
-from gibbsdb.models.magnesium import MagnesiumModel, binding_groups
+from gibbsdb.models.magnesium import BindingGroups, MagnesiumModel, binding_groups
 from gibbsdb.models.pka import PKA_RANGE, microstates, predict_ladders
 from gibbsdb.parallel import map_batches, map_in_workers
 
@@ -19,7 +19,7 @@ _MAX_DISAGREEMENT = 0.6  # protons, averaged over those pH values
 
 class Described(NamedTuple):
     graph: SiteGraph
-    groups: np.ndarray | None
+    groups: BindingGroups | None
 
 
 def describe(smiles: str) -> Described:
@@ -115,11 +115,10 @@ def _complexes(
     imported = [constant for constant in imported if constant.magnesiums]
     least_trusted_first = [
         *(model.checked(compound.groups, lowest_charge, imported) or model.predict(compound.groups, ladder)),
-        *model.checked(compound.groups, lowest_charge, compiled),
-        *model.by_analogy(compound.groups),
+        *(model.by_analogy(compound.groups) or model.checked(compound.groups, lowest_charge, compiled)),
         *(constant for constant in measured if constant.magnesiums),
     ]
-    return list({(constant.charge, constant.magnesiums): constant for constant in least_trusted_first}.values())
+    return list({constant.step: constant for constant in least_trusted_first}.values())
 
 
 def major_species(
@@ -133,6 +132,6 @@ def major_species(
     ):
         last_base, *steps = ladder_of(own)
         charge = last_base.charge + sum(step.log_k is not None and step.log_k > ph for step in steps)
-        protons = np.clip(charge - charge_range(graph)[0], 0, len(graph.sites))
+        protons = np.clip(charge - charge_range(graph)[0], 0, len(graph.site_atoms))
         forms.append(ionised(parent, graph, occupancies[protons]))
     return forms

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy import optimize, sparse
 
-from gibbsdb.chem.conditions import PER_LOG_UNIT, REFERENCE
+from gibbsdb.chem.conditions import NORMAL_95, PER_LOG_UNIT, REFERENCE
 from gibbsdb.chem.features import BLOCK_SHIFT, Block
 from gibbsdb.models.linear import Design, LinearModel, leave_one_out, transposed, whitener_of
 
@@ -45,7 +45,7 @@ def with_error_bars(
         return np.sqrt(scale * shape + MEASUREMENT_VARIANCE)
 
     def excess(log_scale: float) -> float:
-        return float(np.quantile(np.abs(errors) / spread(np.exp(log_scale)), 0.95)) - 1.96
+        return float(np.quantile(np.abs(errors) / spread(np.exp(log_scale)), 0.95)) - NORMAL_95
 
     scale = float(np.exp(optimize.brentq(excess, -5, 15))) if excess(-5) > 0 > excess(15) else 1.0
     block_prior = np.zeros(_BLOCKS)

@@ -27,12 +27,14 @@ class Design(NamedTuple):
     ids: np.ndarray  # ascending
 
     def combine(self, stoichiometry: sparse.csr_array) -> "Design":
+        """The features of reactions, from those of their compounds and a stoichiometry [reactions, compounds]."""
         matrix = sparse.csr_array(stoichiometry @ self.matrix)
         matrix.data[np.abs(matrix.data) < 1e-9] = 0  # what cancels, but for rounding
         matrix.eliminate_zeros()
         return Design(matrix, self.ids)
 
     def compact(self) -> "Design":
+        """Without the features that no row has."""
         used = np.unique(self.matrix.indices)
         return Design(self.matrix[:, used], self.ids[used])
 
@@ -41,6 +43,7 @@ class Design(NamedTuple):
 
 
 def stack(compounds: Sequence[Features]) -> Design:
+    """One row for each compound."""
     every = np.concatenate([np.empty(0, np.int64), *(f.ids for f in compounds)])
     if len(compounds) > _FEW_ROWS:  # hashing is five times faster than sorting, and then worth the import
         import pandas as pd
@@ -98,28 +101,25 @@ class LinearModel:
     def noise_variance(self, support: np.ndarray) -> np.ndarray:
         return self.noise[0] + self.noise[1] / support
 
-    def _lookup(self, ids: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-        """For each id: its position, and its weight, prior variance and novelty, with defaults if it is unknown."""
+    def _lookup(self, ids: np.ndarray) -> "_Lookup":
         at = np.minimum(np.searchsorted(self.ids, ids), len(self.ids) - 1)
         known, blocks = self.ids[at] == ids, ids >> BLOCK_SHIFT
-        return (
-            np.where(known, at, -1),
-            self.weights[at] * known,
-            np.where(known, self.prior[at], self.block_prior[blocks]),
-            np.where(known, self.unconstrained[at], self.block_unconstrained[blocks]),
+        return _Lookup(
+            positions=np.where(known, at, -1),
+            weights=self.weights[at] * known,
+            prior=np.where(known, self.prior[at], self.block_prior[blocks]),
+            unconstrained=np.where(known, self.unconstrained[at], self.block_unconstrained[blocks]),
         )
 
     @cached_property
     def _whitened(self) -> "_WhitenedFeatures":
         return _WhitenedFeatures(self._design, self.whitener)
 
-    def _explained(self, matrix: sparse.csr_array, at: np.ndarray, prior: np.ndarray) -> np.ndarray:
-        """WXΛx for each row x: [rows, n]."""
-        whitened = self._whitened
-        slots, table = whitened.slots(at), whitened.table
-        dense = np.zeros(len(at), bool)
-        if matrix.shape[0] > _FEW_ROWS:  # BLAS is so much faster that it pays for a feature which few rows change
-            dense = (np.bincount(matrix.indices, minlength=len(at)) > _DENSE_SHARE * matrix.shape[0]) & (slots > 0)
+    def _explained(self, matrix: sparse.csr_array, features: "_Lookup") -> np.ndarray:
+        """[rows, n]: WXΛx for each row x."""
+        whitened, prior = self._whitened, features.prior
+        slots, table = whitened.slots(features.positions), whitened.table
+        dense = _is_common(matrix) & (slots > 0) & (matrix.shape[0] > _FEW_ROWS)
         kept = ((slots > 0) & ~dense)[matrix.indices]
         columns, starts = matrix.indices[kept], np.append(0, np.cumsum(kept))[matrix.indptr]
         rare = (matrix.data[kept] * prior[columns], slots[columns], starts)
@@ -129,23 +129,23 @@ class LinearModel:
         return explained
 
     def predict(self, design: Design, hydrogens: np.ndarray) -> Estimates:
-        matrix = design.matrix
-        at, weights, prior, unconstrained = self._lookup(design.ids)
+        """ΔG′° in kJ/mol at the reference conditions. `hydrogens` is each row's change in hydrogens less charge."""
+        matrix, features = design.matrix, self._lookup(design.ids)
         row_of = np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
 
         def row_sums(values: np.ndarray) -> np.ndarray:
             return np.bincount(row_of, values, minlength=matrix.shape[0]).astype(float)
 
-        variance = row_sums(matrix.data**2 * prior[matrix.indices])
-        extrapolated = row_sums(unconstrained[matrix.indices]) > 0
+        variance = row_sums(matrix.data**2 * features.prior[matrix.indices])
+        extrapolated = row_sums(features.unconstrained[matrix.indices]) > 0
         for start in range(0, matrix.shape[0], _ROWS_PER_PASS):
             part = slice(start, start + _ROWS_PER_PASS)
             rows = matrix[part] if matrix.shape[0] > _ROWS_PER_PASS else matrix
-            explained = self._explained(rows, at, prior)
+            explained = self._explained(rows, features)
             variance[part] -= np.einsum("ij,ij->i", explained, explained)
             if len(self.row_space):
-                extrapolated[part] |= self._out_of_range(rows, at)
-        mean = row_sums(matrix.data * weights[matrix.indices]) + self.per_hydrogen * hydrogens
+                extrapolated[part] |= self._out_of_range(rows, features.positions)
+        mean = row_sums(matrix.data * features.weights[matrix.indices]) + self.per_hydrogen * hydrogens
         return Estimates(mean, np.sqrt(np.maximum(variance, 0)), extrapolated)
 
     def _out_of_range(self, matrix: sparse.csr_array, at: np.ndarray) -> np.ndarray:
@@ -155,10 +155,11 @@ class LinearModel:
         return inside < (1 - _OUT_OF_RANGE) * (vectors**2 @ metric)
 
     def covariance(self, design: Design) -> np.ndarray:
-        at, _, prior, _ = self._lookup(design.ids)
-        explained = self._explained(design.matrix, at, prior)
-        scaled = sparse.csr_array(design.matrix.multiply(np.sqrt(prior)))
-        dense = np.bincount(scaled.indices, minlength=len(at)) > _DENSE_SHARE * scaled.shape[0]
+        """[rows, rows] in (kJ/mol)²."""
+        features = self._lookup(design.ids)
+        explained = self._explained(design.matrix, features)
+        scaled = sparse.csr_array(design.matrix.multiply(np.sqrt(features.prior)))
+        dense = _is_common(scaled)
         common, rare = scaled[:, np.flatnonzero(dense)].toarray(), scaled[:, np.flatnonzero(~dense)]
         covariance = common @ common.T
         covariance -= explained @ explained.T
@@ -168,8 +169,37 @@ class LinearModel:
 
     def influence(self, design: Design) -> np.ndarray:
         """[rows, n]: how far each prediction moves for each kJ/mol that a training unit's value moves."""
-        at, _, prior, _ = self._lookup(design.ids)
-        return self._explained(design.matrix, at, prior) @ self.whitener
+        return self._explained(design.matrix, self._lookup(design.ids)) @ self.whitener
+
+    def predict_without(
+        self, design: Design, hydrogens: np.ndarray, dual: np.ndarray, left_out: Sequence[np.ndarray]
+    ) -> Estimates:
+        """Each row as the model would predict it without the training units in `left_out[row]`, and with no refit.
+
+        `dual` is (XΛXᵀ + N)⁻¹y. The formula is that of `leave_one_out`, for a block of units.
+        """
+        mean, sd, extrapolated = self.predict(design, hydrogens)
+        influence, variance = self.influence(design), sd**2
+        for row, units in enumerate(left_out):
+            precision = self.whitener[:, units].T @ self.whitener[:, units]
+            lost = np.linalg.solve(precision, influence[row, units])
+            mean[row] -= lost @ dual[units]
+            variance[row] += lost @ influence[row, units]
+        return Estimates(mean, np.sqrt(variance), extrapolated)
+
+
+class _Lookup(NamedTuple):
+    """What a model knows of each feature of a design, with its block's defaults for one that it has never seen."""
+
+    positions: np.ndarray  # in the model's ids; −1 if it is not there
+    weights: np.ndarray
+    prior: np.ndarray
+    unconstrained: np.ndarray
+
+
+def _is_common(matrix: sparse.csr_array) -> np.ndarray:
+    """[columns]: whether enough rows have an entry that dense multiplication is the faster."""
+    return np.bincount(matrix.indices, minlength=matrix.shape[1]) > _DENSE_SHARE * matrix.shape[0]
 
 
 class _WhitenedFeatures:
@@ -193,12 +223,16 @@ class _WhitenedFeatures:
             return self._slots[at]
 
 
-def whitener_of(design: sparse.csr_array, prior: np.ndarray, noise: np.ndarray) -> np.ndarray:
+def whiten(covariance: np.ndarray) -> np.ndarray:
+    """[n, n]: the lower triangular W with WᵀW = covariance⁻¹."""
     from scipy import linalg  # only training needs it
 
-    gram = (sparse.csr_array(design.multiply(prior)) @ design.T).toarray()
-    factor = linalg.cholesky(gram + np.diag(noise), lower=True)
-    return linalg.solve_triangular(factor, np.eye(len(factor)), lower=True)
+    return linalg.solve_triangular(linalg.cholesky(covariance, lower=True), np.eye(len(covariance)), lower=True)
+
+
+def whitener_of(design: sparse.csr_array, prior: np.ndarray, noise: np.ndarray) -> np.ndarray:
+    """[n, n]: W of a design [n, p] with these prior variances [p] and noise variances [n]."""
+    return whiten((sparse.csr_array(design.multiply(prior)) @ design.T).toarray() + np.diag(noise))
 
 
 def transposed(design: sparse.csr_array) -> dict[str, np.ndarray]:

@@ -4,7 +4,7 @@ The regression fills in the constants that no source has, and checks those that 
 """
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from rdkit import Chem
@@ -12,20 +12,22 @@ from rdkit import Chem
 from gibbsdb.chem.identity import capped
 from gibbsdb.chem.species import COMPILED, IMPORTED, MEASURED, PREDICTED, Constant, ladder_of
 
-_MOTIFS = [
-    Chem.MolFromSmarts(smarts)
-    for smarts in (
-        "[PX4]([OH])[OH]",
-        "[PX4][OH]",
-        "[OH][PX4]O[PX4]([OH])[OH]",
-        "[OH][PX4]O[PX4][OH]",
-        "[OH][PX4]O[PX4]O[PX4][OH]",
-        "[CX3](=O)[OH]",
-        "[OH]C(=O)[#6][NX3;!$(NC=O)]",
-        "[OH]C(=O)[#6]~[OX1,OH]",
-        "[OH]C(=O)[#6][#6]C(=O)[OH]",
-    )
-]
+
+class Motifs(NamedTuple):
+    """Whether a compound has each of the groups that Mg²⁺ binds to. The defaults are their patterns."""
+
+    free_phosphate: Any = "[PX4]([OH])[OH]"
+    any_phosphate: Any = "[PX4][OH]"
+    free_polyphosphate: Any = "[OH][PX4]O[PX4]([OH])[OH]"
+    diphosphate: Any = "[OH][PX4]O[PX4][OH]"
+    triphosphate: Any = "[OH][PX4]O[PX4]O[PX4][OH]"
+    carboxylate: Any = "[CX3](=O)[OH]"
+    amino_acid: Any = "[OH]C(=O)[#6][NX3;!$(NC=O)]"
+    hydroxy_or_oxo_acid: Any = "[OH]C(=O)[#6]~[OX1,OH]"
+    succinate: Any = "[OH]C(=O)[#6][#6]C(=O)[OH]"
+
+
+_PATTERNS = [Chem.MolFromSmarts(smarts) for smarts in Motifs()]
 _LIGAND = Chem.MolFromSmarts("[OH][$([PX4]),$([CX3]=O)]")
 _AMINE = Chem.MolFromSmarts("[NX3;+0;!$(N[!#6]);!$(N[#6]=,:,#*)]")
 _PENALTY = 0.3
@@ -34,45 +36,62 @@ _WEIGHTS = {MEASURED: 10.0, COMPILED: 3.0, IMPORTED: 1.0}
 # another species, as oxaloacetate's 7.06 does to its enolate, or was fitted to make up for some other error.
 _TOLERANCE = 1.5
 _REFITS = 3
-_POLYPHOSPHATE = 4  # the place in binding_groups of the flag for a chain that ends in a free phosphate
 _WEAKEST = -0.5  # a weaker complex does not form at any pMg in range
 
 
-def binding_groups(smiles: str) -> np.ndarray | None:
-    """Ligand count, the charge with those ionised and amines protonated, and motif flags. None if nothing binds."""
+class BindingGroups(NamedTuple):
+    ligands: int  # acid groups on phosphorus and carbon
+    ionised_charge: int  # with all of those ionised, and the amines protonated
+    motifs: Motifs
+
+    def numbers(self) -> list[float]:
+        return [self.ligands, self.ionised_charge, *self.motifs]
+
+    def has_ionised_ligand(self, charge: int) -> bool:
+        return charge - self.ionised_charge < self.ligands
+
+
+def binding_groups(smiles: str) -> BindingGroups | None:
+    """None if the compound has nothing that binds."""
     mol = capped(smiles) if "P" in smiles or "=O" in smiles or "O=" in smiles else None
     if mol is None or not (ligands := len(mol.GetSubstructMatches(_LIGAND))):
         return None
-    ionised = Chem.GetFormalCharge(mol) - ligands + len(mol.GetSubstructMatches(_AMINE))
-    return np.array([ligands, ionised, *map(mol.HasSubstructMatch, _MOTIFS)], float)
+    ionised_charge = Chem.GetFormalCharge(mol) - ligands + len(mol.GetSubstructMatches(_AMINE))
+    return BindingGroups(ligands, ionised_charge, Motifs(*map(mol.HasSubstructMatch, _PATTERNS)))
 
 
-def _row(groups: np.ndarray, charge: int) -> np.ndarray:
+def _row(groups: BindingGroups, charge: int) -> np.ndarray:
     """Binding weakens with each proton on the ligands, and strengthens once an amine has lost its own."""
-    ligands, ionised, *motifs = groups
-    protons = charge - ionised
-    free = ligands - max(protons, 0)
-    return np.array(
-        [1, *motifs, *(min(free, cap) for cap in (1, 2, 3, 4, 8)), protons > 0, protons > 1, protons < 0]
-        + [motif * (protons > 0) for motif in motifs[:5]]
-        + [motifs[6] * (protons < 0), max(charge + free, 0)]
+    motifs, protons = groups.motifs, charge - groups.ionised_charge
+    free_ligands = groups.ligands - max(protons, 0)
+    phosphates = (
+        *(motifs.free_phosphate, motifs.any_phosphate),
+        *(motifs.free_polyphosphate, motifs.diphosphate, motifs.triphosphate),
     )
-
-
-def _has_ionised_ligand(groups: np.ndarray, charge: int) -> bool:
-    return bool(charge - groups[1] < groups[0])
+    return np.array(
+        [
+            1,
+            *motifs,
+            *(min(free_ligands, cap) for cap in (1, 2, 3, 4, 8)),
+            *(protons > 0, protons > 1, protons < 0),
+            *(motif and protons > 0 for motif in phosphates),
+            motifs.amino_acid and protons < 0,
+            max(charge + free_ligands, 0),  # the positive charges that repel the ion
+        ],
+        float,
+    )
 
 
 class Complex(NamedTuple):
     """A sourced constant, with the binding groups of its compound."""
 
-    groups: np.ndarray
+    groups: BindingGroups
     constant: Constant
 
 
 def fit_magnesium(complexes: Sequence[Complex]) -> dict[str, np.ndarray]:
     """The arrays that `MagnesiumModel.from_arrays` reads."""
-    single = [(groups, c) for groups, c in complexes if c.magnesiums == 1 and _has_ionised_ligand(groups, c.charge)]
+    single = [(groups, c) for groups, c in complexes if c.magnesiums == 1 and groups.has_ionised_ligand(c.charge)]
     rows = np.array([_row(groups, constant.charge) for groups, constant in single])
     targets = np.array([constant.log_k for _, constant in single])
     trust = np.array([_WEIGHTS[constant.evidence] for _, constant in single])
@@ -82,9 +101,9 @@ def fit_magnesium(complexes: Sequence[Complex]) -> dict[str, np.ndarray]:
         weights = np.linalg.solve(weighted @ rows + _PENALTY * np.eye(rows.shape[1]), weighted @ targets)
         plausible = np.abs(rows @ weights - targets) <= _TOLERANCE
     chains = [
-        [*groups, c.charge, c.magnesiums, c.log_k]
+        [*groups.numbers(), c.charge, c.magnesiums, c.log_k]
         for groups, c in complexes
-        if c.evidence == MEASURED and groups[_POLYPHOSPHATE]
+        if c.evidence == MEASURED and groups.motifs.free_polyphosphate
     ]
     return {"magnesium": weights, "magnesium_tolerance": np.array(_TOLERANCE), "magnesium_chains": np.array(chains)}
 
@@ -100,18 +119,18 @@ class MagnesiumModel(NamedTuple):
         tolerance = float(arrays.get("magnesium_tolerance", np.inf))
         return cls(arrays["magnesium"], tolerance, arrays.get("magnesium_chains", np.empty(0)))
 
-    def _estimate(self, groups: np.ndarray, charge: int) -> float:
+    def _estimate(self, groups: BindingGroups, charge: int) -> float:
         return round(float(_row(groups, charge) @ self.weights), 2)
 
-    def predict(self, groups: np.ndarray | None, ladder: list[Constant]) -> list[Constant]:
+    def predict(self, groups: BindingGroups | None, ladder: list[Constant]) -> list[Constant]:
         """The 1:1 complexes of the species that have an ionised ligand."""
         if groups is None:
             return []
-        charges = [step.charge for step in ladder_of(ladder) if _has_ionised_ligand(groups, step.charge)]
+        charges = [step.charge for step in ladder_of(ladder) if groups.has_ionised_ligand(step.charge)]
         estimates = {charge: self._estimate(groups, charge) for charge in charges}
         return [Constant(charge, 1, log_k, PREDICTED) for charge, log_k in estimates.items() if log_k > _WEAKEST]
 
-    def by_analogy(self, groups: np.ndarray | None) -> list[Constant]:
+    def by_analogy(self, groups: BindingGroups | None) -> list[Constant]:
         """The constants measured on another compound with the same polyphosphate chain.
 
         Mg²⁺ binds to the chain whatever it is attached to, so GTP takes those of ATP. Two sources' values for the
@@ -120,10 +139,10 @@ class MagnesiumModel(NamedTuple):
         return [
             Constant(int(charge), int(magnesiums), log_k, PREDICTED, "as measured on the same phosphate chain")
             for *own_groups, charge, magnesiums, log_k in self.chains.tolist()
-            if groups is not None and own_groups == groups.tolist()
+            if groups is not None and own_groups == groups.numbers()
         ]
 
-    def checked(self, groups: np.ndarray | None, lowest_charge: int, sourced: list[Constant]) -> list[Constant]:
+    def checked(self, groups: BindingGroups | None, lowest_charge: int, sourced: list[Constant]) -> list[Constant]:
         """The constants that the compound's groups can account for, and our estimates in the place of the others.
 
         `lowest_charge` is that of the compound with every acid ionised. A complex of a species beyond it is dropped.

@@ -57,13 +57,13 @@ def join(graphs: Sequence[SiteGraph]) -> Batch:
     first_atom = first_site = 0
     for graph in graphs:
         bonds.append(graph.bonds + np.array([first_atom, first_atom, 0]))
-        sites.append(graph.sites + np.array([first_atom, 0]))
+        sites.append(np.column_stack([graph.site_atoms + first_atom, graph.site_types]))
         site, atom = np.nonzero((graph.distances > 1) & (graph.distances < 8))
         reach.append(np.column_stack([site + first_site, atom + first_atom, graph.distances[site, atom]]))
-        one, other = np.nonzero(np.tri(len(graph.sites), k=-1, dtype=bool))
-        distance = graph.distances[one, graph.sites[other, 0]]
+        one, other = np.nonzero(np.tri(len(graph.site_atoms), k=-1, dtype=bool))
+        distance = graph.distances[one, graph.site_atoms[other]]
         pairs.append(np.column_stack([one + first_site, other + first_site, distance]))
-        first_atom, first_site = first_atom + len(graph.atoms), first_site + len(graph.sites)
+        first_atom, first_site = first_atom + len(graph.atoms), first_site + len(graph.site_atoms)
     atoms = np.zeros((first_atom, ATOM_FEATURES), np.float32)
     np.put_along_axis(atoms, np.concatenate([graph.atoms for graph in graphs]), 1, axis=1)
 
@@ -138,10 +138,10 @@ def microstates(
         some = graphs[start : start + _MOLECULES_PER_PASS]
         pkas, couplings = forward(weights, join(some), _NUMPY)
         for graph in some:
-            n = len(graph.sites)
+            n = len(graph.site_atoms)
             matrix = np.zeros((n, n))
             matrix[np.tri(n, k=-1, dtype=bool)] = couplings[: n * (n - 1) // 2]
-            yield macroscopic(pkas[:n], matrix + matrix.T, SITE_CHARGE[graph.sites[:, 1]])
+            yield macroscopic(pkas[:n], matrix + matrix.T, SITE_CHARGE[graph.site_types])
             pkas, couplings = pkas[n:], couplings[n * (n - 1) // 2 :]
 
 

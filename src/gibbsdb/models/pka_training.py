@@ -89,7 +89,7 @@ def _label_of(charge: int, pka: float, evidence: str) -> _Label:
 
 
 def _training_batch(graphs: Sequence[SiteGraph], labels: Sequence[list[_Label]]) -> _TrainingBatch:
-    site_counts = np.array([len(graph.sites) for graph in graphs])
+    site_counts = np.array([len(graph.site_atoms) for graph in graphs])
     joined = join(graphs)
     has_site = np.arange(_MAX_SITES) < site_counts[:, None]
     has_pair = np.arange(len(_ONE)) < (site_counts * (site_counts - 1) // 2)[:, None]
@@ -106,7 +106,7 @@ def _training_batch(graphs: Sequence[SiteGraph], labels: Sequence[list[_Label]])
 
 
 def _shuffled_batches(examples: Sequence[Example], shufflings: int, random: np.random.Generator) -> list[Any]:
-    small = [example for example in examples if len(example.graph.sites) <= _MAX_SITES]
+    small = [example for example in examples if len(example.graph.site_atoms) <= _MAX_SITES]
     usable = [(example.graph, labels) for example in small if (labels := _labels(example))]
     batches = []
     for _ in range(shufflings):

@@ -3,34 +3,44 @@
 The process reads the product-minus-substrate fingerprint. Everything here is in mV.
 """
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
-from scipy import linalg, sparse
+from scipy import sparse
+
+from gibbsdb.models.linear import Held, leave_one_out, whiten
 
 _ROWS_PER_PASS = 50_000
 
 
+class Kernel(NamedTuple):
+    """A squared exponential, and noise."""
+
+    variance: float
+    length_scale: float
+    noise_variance: float
+
+
 @dataclass(frozen=True)
 class Calibration:
-    line: np.ndarray  # [1 + baselines] intercept, then slopes
+    intercept: float
+    slopes: np.ndarray  # [baselines]
     bits: np.ndarray  # [b] the fingerprint's columns that are read
     inputs: np.ndarray  # [n, b]
     dual: np.ndarray  # [n]
     whitener: np.ndarray  # [n, n]
-    kernel: np.ndarray  # variance, length scale, noise variance
-
-    def arrays(self, prefix: str) -> dict[str, np.ndarray]:
-        return {f"{prefix}/{field.name}": getattr(self, field.name) for field in fields(self)}
+    kernel: Kernel
+    held: Held  # each row left out as the paper does it: the line, the bits and the kernel are those of all rows
 
     @property
     def variance(self) -> float:
         """Of what the line leaves. The noise is counted in, since it is mostly the model's own misfit."""
-        return float(self.kernel[0] + self.kernel[2])
+        return self.kernel.variance + self.kernel.noise_variance
 
     def predict(self, baselines: np.ndarray, fingerprints: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
-        """Mean and standard deviation."""
-        mean, variance = self.line[0] + baselines @ self.line[1:], np.full(len(baselines), self.variance)
+        """Mean and standard deviation [rows], from baselines [rows, k] and fingerprints [rows, all bits]."""
+        mean, variance = self.intercept + baselines @ self.slopes, np.full(len(baselines), self.variance)
         chosen = fingerprints[:, self.bits]
         for start in range(0, len(baselines), _ROWS_PER_PASS):
             part = slice(start, start + _ROWS_PER_PASS)
@@ -40,9 +50,9 @@ class Calibration:
         return mean, np.sqrt(variance)
 
 
-def _covariance(rows: sparse.csr_array, inputs: np.ndarray, kernel: np.ndarray) -> np.ndarray:
+def _covariance(rows: sparse.csr_array, inputs: np.ndarray, kernel: Kernel) -> np.ndarray:
     squares = rows.power(2).sum(axis=1)[:, None] + np.square(inputs).sum(axis=1) - 2 * (rows @ inputs.T)
-    return kernel[0] * np.exp(-0.5 * np.maximum(squares, 0) / kernel[1] ** 2)
+    return kernel.variance * np.exp(-0.5 * np.maximum(squares, 0) / kernel.length_scale**2)
 
 
 def _important_bits(fingerprints: np.ndarray, residuals: np.ndarray, count: int, seed: int) -> np.ndarray:
@@ -71,17 +81,15 @@ def fit_calibration(
     residuals = measured - regressors @ line
     chosen = _important_bits(fingerprints.toarray(), residuals, bits, seed) if process else np.empty(0, int)
     inputs = fingerprints[:, chosen].toarray()
-    kernel = np.array([0, 1, residuals.var()])
+    kernel = Kernel(0, 1, residuals.var())
     if process:
         from gibbsdb.models.gp_hyperparameters import fit_squared_exponential
 
-        kernel = fit_squared_exponential(inputs[:, inputs.any(axis=0)], residuals)
-    gram = _covariance(sparse.csr_array(inputs), inputs, kernel) + kernel[2] * np.eye(len(measured))
-    whitener = linalg.solve_triangular(linalg.cholesky(gram, lower=True), np.eye(len(measured)), lower=True)
-    return Calibration(line, chosen, inputs, whitener.T @ (whitener @ residuals), whitener, kernel)
-
-
-def leave_one_out(calibration: Calibration, measured: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """As the paper validates: the line, the bits and the kernel are those of all rows."""
-    precision = np.square(calibration.whitener).sum(axis=0)
-    return measured - calibration.dual / precision, precision**-0.5
+        kernel = Kernel(*fit_squared_exponential(inputs[:, inputs.any(axis=0)], residuals))
+    gram = _covariance(sparse.csr_array(inputs), inputs, kernel) + kernel.noise_variance * np.eye(len(measured))
+    whitener = whiten(gram)
+    held_residuals, held_sd = leave_one_out(whitener, residuals)
+    held = Held(measured - residuals + held_residuals, held_sd)
+    intercept, *slopes = line
+    dual = whitener.T @ (whitener @ residuals)
+    return Calibration(intercept, np.array(slopes), chosen, inputs, dual, whitener, kernel, held)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from gibbsdb.chem.conditions import LIMITS, REFERENCE
 from gibbsdb.errors import GibbsdbError
 
 DEFAULT_MODEL = "gp"
@@ -20,13 +21,12 @@ class Parameter(NamedTuple):
 
 
 class ModelSpec(NamedTuple):
-    """`version` goes up whenever the same inputs would give another fit."""
-
-    version: int
-    feature_set: str | None
-    fitter: str  # module:function, imported only to train
-    fixed: dict[str, Any]
+    version: int  # goes up whenever the same inputs would give another fit
     parameters: dict[str, Parameter]
+    # The rest is for a model of reactions.
+    feature_set: str | None = None
+    fitter: str = ""  # module:function, imported only to train
+    fixed: Mapping[str, Any] = {}  # arguments of the fitter that a user cannot set
     shipped_tables: tuple[Path, ...] = ()
 
     def fit_function(self) -> Callable[..., Any]:
@@ -38,37 +38,29 @@ class ModelSpec(NamedTuple):
 SHARED = {
     "species": Parameter("best", ("best", "imported"), str),
     "measurements": Parameter("all", ("all", "noor"), str),
-    "assumed_ph": Parameter(7.0, (0, 14), float),
-    "assumed_ionic_strength": Parameter(0.25, (0, 4), float),
-    "assumed_pmg": Parameter(14.0, (0, 20), float),
-    "assumed_temperature": Parameter(298.15, (263.15, 383.15), float),
+    **{f"assumed_{name}": Parameter(value, LIMITS[name], float) for name, value in REFERENCE._asdict().items()},
 }
 _LASSO = {"lasso_penalty": Parameter(None, (1e-3, 100), float)}
 
+_NOISE = {"noise_scale": Parameter(1.0, (0.1, 10), float)}
+_CALIBRATION = {
+    "baseline": Parameter("gp", (), str),
+    "fingerprint": Parameter("morgan", ("morgan", "atom-pair"), str),
+    "radius": Parameter(2, (1, 8), int),
+    "bits": Parameter(0, (0, 2048), int),
+}
+
+# A model comes after those that it builds on.
 MODELS = {
-    PKA: ModelSpec(2, None, "pka_training:fit_network", {}, {"epochs": Parameter(None, (1, 1000), int)}),
-    "gp": ModelSpec(
-        1, SUBSTRUCTURES, "gp:fit_gp", {}, SHARED | {"noise_scale": Parameter(1.0, (0.1, 10), float)}, (PM7_ENERGIES,)
-    ),
-    "fc": ModelSpec(1, FINGERPRINTS, "fc:fit_fc", {"selection": "search"}, SHARED | _LASSO),
-    "fc-50": ModelSpec(1, FINGERPRINTS, "fc:fit_fc", {"selection": "half"}, SHARED | _LASSO),
-    "fc-orig": ModelSpec(1, FINGERPRINTS, "fc:fit_fc", {"selection": "none"}, SHARED),
-    **{
-        method: ModelSpec(1, NOOR_GROUPS, "contribution:fit_contribution", {"method": method}, SHARED)
-        for method in ("rc", "gc", "cc")
-    },
-    REDOX: ModelSpec(
-        1,
-        None,
-        "redox:fit_calibration",
-        {},
-        {
-            "baseline": Parameter("gp", (), str),
-            "fingerprint": Parameter("morgan", ("morgan", "atom-pair"), str),
-            "radius": Parameter(2, (1, 8), int),
-            "bits": Parameter(0, (0, 2048), int),
-        },
-    ),
+    PKA: ModelSpec(2, {"epochs": Parameter(None, (1, 1000), int)}),
+    "gp": ModelSpec(1, SHARED | _NOISE, SUBSTRUCTURES, "gp:fit_gp", shipped_tables=(PM7_ENERGIES,)),
+    "fc": ModelSpec(1, SHARED | _LASSO, FINGERPRINTS, "fc:fit_fc", {"selection": "search"}),
+    "fc-50": ModelSpec(1, SHARED | _LASSO, FINGERPRINTS, "fc:fit_fc", {"selection": "half"}),
+    "fc-orig": ModelSpec(1, SHARED, FINGERPRINTS, "fc:fit_fc", {"selection": "none"}),
+    "rc": ModelSpec(1, SHARED, NOOR_GROUPS, "contribution:fit_reactant_contribution"),
+    "gc": ModelSpec(1, SHARED, NOOR_GROUPS, "contribution:fit_group_contribution"),
+    "cc": ModelSpec(1, SHARED, NOOR_GROUPS, "contribution:fit_component_contribution"),
+    REDOX: ModelSpec(1, _CALIBRATION),
 }
 REACTION_MODELS = [name for name, spec in MODELS.items() if spec.feature_set]
 BUILT = (PKA, "gp", "fc", REDOX)

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gibbsdb.chem.conditions import NORMAL_95
+
 _BOOTSTRAP_DRAWS, _DRAWS_PER_PASS = 2000, 50
 
 
@@ -26,6 +28,24 @@ class Score(NamedTuple):
     mae_high: float
 
 
+class Comparison(NamedTuple):
+    """The columns of comparisons after run_id."""
+
+    model: str
+    protocol: str
+    subset: str
+    versus_run_id: int
+    mae_difference: float
+    difference_low: float
+    difference_high: float
+
+
+def compare(label: tuple[str, str, str], versus_run_id: int, differences: np.ndarray) -> Comparison:
+    """From the differences in absolute error on the same rows. A NaN is a row that one side lacks."""
+    paired = differences[~np.isnan(differences)]
+    return Comparison(*label, versus_run_id, float(paired.mean()), *bootstrap_interval(paired))
+
+
 def bootstrap_interval(values: np.ndarray) -> tuple[float, float]:
     """The 95% interval of the mean. Equally long arrays are resampled alike, so differences are paired."""
     random, shape = np.random.default_rng(0), (_DRAWS_PER_PASS, len(values))
@@ -38,6 +58,7 @@ def bootstrap_interval(values: np.ndarray) -> tuple[float, float]:
 def score(
     label: tuple[str, str, str], measured: np.ndarray, predicted: np.ndarray, sd: np.ndarray | None = None
 ) -> Score:
+    """`label` is the model, protocol and subset. `sd` includes the noise of a measurement."""
     from scipy import stats
 
     errors = np.abs(predicted - measured)
@@ -51,7 +72,7 @@ def score(
         float(stats.pearsonr(measured, predicted)[0]) if varies else None,
         float(stats.spearmanr(measured, predicted)[0]) if varies else None,
         float(1 - np.mean(errors**2) / measured.var()) if varies else None,
-        None if sd is None else float(np.mean(errors <= 1.96 * sd)),
+        None if sd is None else float(np.mean(errors <= NORMAL_95 * sd)),
         *bootstrap_interval(errors),
     )
 

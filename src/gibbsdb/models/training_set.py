@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -39,7 +39,22 @@ class TrainingSet:
     @property
     def hydrogens(self) -> np.ndarray:
         """[units] change in hydrogen count less charge: zero, but for formations and half reactions."""
-        return self.stoichiometry @ np.array([compound.protons - compound.charge for compound in self.compounds])
+        return self.stoichiometry @ np.array([compound.neutral_protons for compound in self.compounds])
+
+    def contents(self) -> list[Any]:
+        """All that a fit depends on, for its checksum."""
+        matrix = self.stoichiometry
+        keys = [compound.energy_key for compound in self.compounds]
+        return [
+            keys,
+            matrix.indptr,
+            matrix.indices,
+            matrix.data,
+            self.dg,
+            self.support,
+            self.reaction_ids,
+            self.reaction_dg,
+        ]
 
     def subset(self, units: np.ndarray) -> "TrainingSet":
         """The set with only these units (ascending), and the same compounds."""
@@ -58,16 +73,19 @@ class TrainingSet:
         )
 
 
-Unit = tuple[tuple[tuple[str, int], ...], bool, str]
+class Unit(NamedTuple):
+    terms: tuple[tuple[str, int], ...]  # energy keys and coefficients
+    formation: bool
+    racemised: str = ""  # the compound, if the terms cancel
 
 
 def unit_of(reaction: Reaction) -> tuple[Unit, float]:
     """What a reaction has in common with its reversals, rescalings and mirror image, and its multiple of that."""
     merged = net((replace(reactant, key=reactant.energy_key), count) for reactant, count in reaction.terms)
     if not merged.terms:  # a racemisation is a unit of its own, and measures only noise
-        return ((), False, "".join(sorted(reactant.energy_key for reactant, _ in reaction.terms))), 1.0
+        return Unit((), False, "".join(sorted(reactant.energy_key for reactant, _ in reaction.terms))), 1.0
     terms, scale = canonical(merged._replace(formation=reaction.formation))
-    return (tuple((reactant.key, count) for reactant, count in terms), reaction.formation, ""), float(scale)
+    return Unit(tuple((reactant.key, count) for reactant, count in terms), reaction.formation), float(scale)
 
 
 def build_training_set(measured: Sequence[Measured]) -> TrainingSet:
@@ -82,7 +100,7 @@ def build_training_set(measured: Sequence[Measured]) -> TrainingSet:
     stoichiometry = sparse.lil_array((len(units), len(columns)))
     dg, support, reactions = [], [], []
     for unit, identity in enumerate(units):
-        for key, count in identity[0]:
+        for key, count in identity.terms:
             stoichiometry[unit, columns[key]] = count
         dg.append(np.median([value / scale for one, scale in members[identity] for value in one.values]))
         # Rows of one paper share its errors, so they count for less than rows of several.
@@ -94,7 +112,7 @@ def build_training_set(measured: Sequence[Measured]) -> TrainingSet:
         stoichiometry.tocsr(),
         np.array(dg),
         np.array(support),
-        np.array([formation for _, formation, _ in units]),
-        np.array([all(compounds[key].inchikey for key, _ in row) for row, _, _ in units]),
+        np.array([unit.formation for unit in units]),
+        np.array([all(compounds[key].inchikey for key, _ in unit.terms) for unit in units]),
         *(np.array(column) for column in zip(*reactions, strict=True)),
     )

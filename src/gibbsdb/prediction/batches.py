@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from gibbsdb.chem.condition_rows import ConditionRows, condition_columns
 from gibbsdb.chem.conditions import LIMITS, REFERENCE, Conditions, check_condition
 from gibbsdb.errors import GibbsdbError, Refusal
 from gibbsdb.ingest.columns import QUANTITY_KEYS, Column, check_first_cell, log_unused, read_header
@@ -21,7 +22,7 @@ Cells = np.ndarray | list[str]  # numbers with NaN for a blank, or texts
 
 class SplitFrame(NamedTuple):
     equations: pd.Series
-    conditions: list[Any]  # as `condition_rows` takes them
+    conditions: list[Any]  # as `checked_conditions` takes them
     refusals: dict[int, Refusal]  # of the rows with a cell that cannot be read
     passed: pd.DataFrame
 
@@ -97,8 +98,11 @@ def _condition(name: str, value: Any, count: int) -> np.ndarray:
     return column
 
 
-def condition_rows(given: Sequence[Any], count: int) -> tuple[np.ndarray, dict[int, Refusal]]:
-    """[1, 4] or [count, 4]. A bad condition for all rows raises; one for a single row refuses that row."""
+def checked_conditions(given: Sequence[Any], count: int) -> tuple[ConditionRows, dict[int, Refusal]]:
+    """From a number or `count` numbers for each condition.
+
+    A bad condition for all rows raises; one for a single row refuses that row.
+    """
     columns, refusals = [], {}
     for name, value in zip(Conditions._fields, given, strict=True):
         column = _condition(name, value, count)
@@ -109,18 +113,17 @@ def condition_rows(given: Sequence[Any], count: int) -> tuple[np.ndarray, dict[i
                 except Refusal as refusal:
                     refusals[row] = refusal
         columns.append(column)
-    if not any(column.ndim for column in columns):
-        return np.array([columns]), refusals
-    return np.column_stack(np.broadcast_arrays(*columns)), refusals
+    return condition_columns(columns), refusals
 
 
 def predict_rows(
     predictor: Predictor,
     equations: Sequence[str],
-    conditions: np.ndarray,
+    conditions: ConditionRows,
     refusals: Mapping[int, Refusal],
     extras: Extras,
 ) -> Columns:
+    """Prediction rows. `refusals` has, by position, the rows that are refused whatever their equation."""
     parts = []
     for start in range(0, max(len(equations), 1), _ROWS_PER_PASS):
         texts = equations[start : start + _ROWS_PER_PASS]
@@ -134,9 +137,7 @@ def predict_rows(
                     usable[row] = REFERENCE
         columns = predictor.columns(texts, answers, usable, extras)
         parts.append(
-            columns | {name: np.resize(own[:, at], len(texts)) for at, name in enumerate(Conditions._fields)}
-            if refusals
-            else columns
+            columns | {name: np.resize(own[name], len(texts)) for name in Conditions._fields} if refusals else columns
         )
     return parts[0] if len(parts) == 1 else {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 

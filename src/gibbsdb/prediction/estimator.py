@@ -21,7 +21,7 @@ _EXTRAPOLATED = "no measurement constrains this chemistry"
 class Estimate(NamedTuple):
     """The columns of prediction_records after the ids."""
 
-    dg_kj_mol: float | None
+    dg_prime_kj_mol: float | None
     sd_kj_mol: float | None
     electrons: float | None
     status: str
@@ -59,10 +59,11 @@ class Estimator:
     def design(self, reactions: Sequence[Reaction]) -> tuple[Design, np.ndarray]:
         """Feature vectors, and changes in hydrogen count less charge."""
         stoichiometry, compounds = stoichiometry_of(reactions)
-        hydrogens = stoichiometry @ np.array([compound.protons - compound.charge for compound in compounds], float)
+        hydrogens = stoichiometry @ np.array([compound.neutral_protons for compound in compounds], float)
         return self._features.design(compounds).combine(stoichiometry), hydrogens
 
     def estimate(self, reactions: Sequence[Reaction]) -> list[Estimate]:
+        """One for each reaction, in kJ/mol. One that does not balance gets a refusal."""
         estimates: dict[int, Estimate] = {}
         balanced: list[tuple[int, float]] = []
         for index, reaction in enumerate(reactions):

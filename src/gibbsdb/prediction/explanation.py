@@ -20,7 +20,7 @@ def explain(connection: Connection, predictor: Predictor, equations: Sequence[st
         raise GibbsdbError(f"only {DEFAULT_MODEL} predictions can be explained; feature_weights has the weights of fc")
     answers = predictor.answers(equations)
     for text, answer in zip(equations, answers, strict=True):
-        if answer.estimate.dg_kj_mol is None:
+        if answer.estimate.dg_prime_kj_mol is None:
             raise GibbsdbError(f"{quoted(text)} is refused ({answer.estimate.status}): {answer.estimate.detail}")
     influence = predictor.estimator.model.influence(
         predictor.estimator.design([answer.reaction for answer in answers])[0]

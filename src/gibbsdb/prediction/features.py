@@ -1,6 +1,7 @@
 """Feature vectors of compounds: read where they are stored, computed where they are not."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
+from operator import attrgetter
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from gibbsdb.chem.features import (
 )
 from gibbsdb.chem.reactions import Reactant
 from gibbsdb.errors import GibbsdbError
+from gibbsdb.memory import Memory
 from gibbsdb.models.linear import Design, stack
 from gibbsdb.models.registry import FINGERPRINTS, NOOR_GROUPS, SUBSTRUCTURES
 from gibbsdb.parallel import map_in_workers
@@ -29,32 +31,31 @@ _FINGERPRINT_SETS = ("fingerprints-1", FINGERPRINTS)
 
 
 class FeatureSource:
+    """`as_of` is the latest release of the run that asks. With `store`, what is computed is written too."""
+
     def __init__(self, connection: Connection, feature_set: str, as_of: int | None, *, store: bool = False) -> None:
         self._as_of = as_of
         self._connection = connection
         self._feature_set = feature_set
         self._store = store
-        self._known: dict[str, Features] = {}
+        self._known: Memory[Reactant, Features] = Memory(_MAX_REMEMBERED, key=attrgetter("energy_key"))
 
     def design(self, compounds: Sequence[Reactant]) -> Design:
-        if len(self._known) > _MAX_REMEMBERED:
-            self._known.clear()
-        if missing := [compound for compound in compounds if compound.energy_key not in self._known]:
-            self._fetch(missing)
-        return stack([self._known[compound.energy_key] for compound in compounds])
+        """[compounds, features]."""
+        return stack(self._known.recall(compounds, self._fetch))
 
-    def _fetch(self, compounds: Collection[Reactant]) -> None:
-        stored = read_fingerprints(self._connection, self._feature_set, [c.energy_key for c in compounds], self._as_of)
+    def _fetch(self, compounds: list[Reactant]) -> list[Features]:
+        found = read_fingerprints(self._connection, self._feature_set, [c.energy_key for c in compounds], self._as_of)
         if self._feature_set.startswith(NOOR_GROUPS):
-            self._known |= {c.energy_key: _with_indicator(stored.get(c.energy_key), c.energy_key) for c in compounds}
-            return
-        self._known |= stored | {c.energy_key: structureless_features(c.energy_key) for c in compounds if not c.smiles}
-        new = [compound for compound in compounds if compound.energy_key not in self._known]
-        computed = list(zip(new, self._compute([(c.smiles or "", c.energy_key) for c in new]), strict=True))
-        self._known |= {compound.energy_key: features for compound, features in computed}
+            return [_with_indicator(found.get(c.energy_key), c.energy_key) for c in compounds]
+        found |= {c.energy_key: structureless_features(c.energy_key) for c in compounds if not c.smiles}
+        new = [compound for compound in compounds if compound.energy_key not in found]
+        computed = dict(zip(new, self._compute([(c.smiles or "", c.energy_key) for c in new]), strict=True))
+        found |= {compound.energy_key: features for compound, features in computed.items()}
         if self._store and computed:
-            vectors = {compound.compound_id: features for compound, features in computed if compound.compound_id}
+            vectors = {compound.compound_id: own for compound, own in computed.items() if compound.compound_id}
             write_fingerprints(self._connection, self._feature_set, vectors)
+        return [found[compound.energy_key] for compound in compounds]
 
     def _compute(self, jobs: list[tuple[str, str]]) -> list[Features]:
         if not jobs:

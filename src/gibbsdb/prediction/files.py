@@ -10,7 +10,7 @@ from gibbsdb.collector import collector_paused
 from gibbsdb.errors import Refusal
 from gibbsdb.ingest.tables import Row, Table, read_table
 from gibbsdb.prediction import acidity
-from gibbsdb.prediction.batches import condition_rows, frame_of, predict_rows, stated_conditions
+from gibbsdb.prediction.batches import checked_conditions, frame_of, predict_rows, stated_conditions
 from gibbsdb.prediction.predictor import Extras, Predictor
 
 _ROWS_PER_FRAME = 50_000
@@ -33,7 +33,7 @@ def predict_file(predictor: Predictor, path: Path, defaults: Conditions, extras:
             if column.key in Conditions._fields
         }
         given, unreadable = stated_conditions(cells, table.decimal_marks, defaults)
-        conditions, refusals = condition_rows(given, len(rows))
+        conditions, refusals = checked_conditions(given, len(rows))
         refusals |= unreadable
         for at, row in enumerate(rows):
             try:

@@ -1,17 +1,19 @@
 """One run's answers to equations written as text, at any conditions. Writes nothing."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from gibbsdb.chem.conditions import FARADAY, GAS_CONSTANT, Conditions
+from gibbsdb.chem.condition_rows import ConditionRows
+from gibbsdb.chem.conditions import GAS_CONSTANT, MILLIMOLAR, Conditions, potential_from_energy
 from gibbsdb.chem.equations import Terms, parse_equation, reaction_id
 from gibbsdb.chem.reactions import PROTON_KEY, WATER_KEY, Identity, Reactant, Reaction, resolve_terms
 from gibbsdb.errors import GibbsdbError, Refusal, quoted
+from gibbsdb.memory import Memory
 from gibbsdb.models.linear import LinearModel
-from gibbsdb.prediction.estimator import Estimate, Estimator, refused, stoichiometry_of
+from gibbsdb.prediction.estimator import Estimate, Estimator, refused
 from gibbsdb.prediction.features import FeatureSource
 from gibbsdb.prediction.speciation import Speciation
 from gibbsdb.store.catalogue import read_by_accession
@@ -19,7 +21,6 @@ from gibbsdb.store.connection import Connection
 from gibbsdb.store.resolver import Resolver
 from gibbsdb.store.runs import Run, read_arrays
 
-MILLIMOLAR = 1e-3
 _MAX_REMEMBERED = 100_000
 _NOTHING = Reaction(())
 
@@ -33,6 +34,11 @@ class Answer(NamedTuple):
 
 def refusal_answer(refusal: Refusal) -> Answer:
     return Answer(refused(refusal), _NOTHING)
+
+
+class _Reading(NamedTuple):
+    reaction: Reaction
+    note: str  # what a name or an id was taken to mean
 
 
 class Extras(NamedTuple):
@@ -56,91 +62,97 @@ class Predictor:
         self.estimator = Estimator(LinearModel.from_arrays(self.arrays), self.features)
         self.speciation = Speciation.of_set(connection, run.species_set_id)
         self._connection = connection
-        self._answers: dict[str, Answer] = {}
+        self._answers: Memory[str, Answer] = Memory(_MAX_REMEMBERED)
 
     def answers(self, equations: Sequence[str]) -> list[Answer]:
-        """At the reference conditions."""
-        if len(self._answers) > _MAX_REMEMBERED:
-            self._answers.clear()
-            self.resolver = Resolver(self._connection, self.run.source_ids)
-        if new := [text for text in dict.fromkeys(equations) if text not in self._answers]:
-            read = self._read(new)
-            estimates = self.estimator.estimate([reaction for reaction, _ in read.values()])
-            for (text, (reaction, note)), estimate in zip(read.items(), estimates, strict=True):
-                if note:
-                    estimate = estimate._replace(detail=f"{estimate.detail}; {note}" if estimate.detail else note)
-                self._answers[text] = Answer(estimate, _NOTHING if estimate.dg_kj_mol is None else reaction)
-        return [self._answers[text] for text in equations]
+        """One for each equation or reaction id, at the reference conditions."""
+        return self._answers.recall(equations, self._answer)
 
-    def _read(self, equations: list[str]) -> dict[str, tuple[Reaction, str]]:
-        """Each equation's reaction, with what its names were taken to mean. Refusals go straight to the answers."""
+    def _answer(self, texts: list[str]) -> Iterator[Answer]:
+        readings = self._read(texts)
+        reactions = [reading.reaction for reading in readings if isinstance(reading, _Reading)]
+        estimates = iter(self.estimator.estimate(reactions))
+        for reading in readings:
+            if isinstance(reading, Refusal):
+                yield refusal_answer(reading)
+                continue
+            estimate = next(estimates)
+            if reading.note:
+                estimate = estimate._replace(detail="; ".join(filter(None, [estimate.detail, reading.note])))
+            yield Answer(estimate, _NOTHING if estimate.dg_prime_kj_mol is None else reading.reaction)
+
+    def _read(self, texts: list[str]) -> list[_Reading | Refusal]:
+        accessions = {text: accession for text in texts if (accession := reaction_id(text))}
+        written = [text for text in texts if text not in accessions]
+        readings = self._read_equations(written) | self._read_ids(accessions)
+        return [readings[text] for text in texts]
+
+    def _read_equations(self, texts: list[str]) -> dict[str, _Reading | Refusal]:
+        readings: dict[str, _Reading | Refusal] = {}
         parsed: dict[str, Terms] = {}
-        accessions = {}
-        for text in equations:
+        for text in texts:
             try:
-                if accession := reaction_id(text):
-                    accessions[text] = accession
-                else:
-                    parsed[text] = parse_equation(text)
+                parsed[text] = parse_equation(text)
             except Refusal as refusal:
-                self._answers[text] = refusal_answer(refusal)
-        read = {}
-        meanings = self.resolver.resolve({token: None for terms in parsed.values() for _, token in terms})
+                readings[text] = refusal.with_traceback(None)
+        meanings = self.resolver.resolve(token for terms in parsed.values() for _, token in terms)
+        notes = {token: found.note for token, found in meanings.items() if isinstance(found, Reactant) and found.note}
         for text, terms in parsed.items():
             try:
-                reaction = resolve_terms(terms, meanings)
-                notes = {note: None for _, token in terms if (note := meanings[token].note)}  # type: ignore[union-attr]
-                read[text] = reaction, "; ".join(notes)
+                own_notes = dict.fromkeys(notes[token] for _, token in terms if token in notes)
+                readings[text] = _Reading(resolve_terms(terms, meanings), "; ".join(own_notes))
             except Refusal as refusal:
-                self._answers[text] = refusal_answer(refusal)
+                readings[text] = refusal.with_traceback(None)
+        return readings
+
+    def _read_ids(self, accessions: dict[str, tuple[str, str]]) -> dict[str, _Reading | Refusal]:
         stored = (
             read_by_accession(self._connection, set(accessions.values()), self.run.source_ids) if accessions else {}
         )
-        for text, accession in accessions.items():
-            found = stored.get(accession) or Refusal("invalid", _unknown_id(text, accession[0]))
-            if isinstance(found, Refusal):
-                self._answers[text] = refusal_answer(found)
-            else:
-                read[text] = found
-        return read
+        readings: dict[str, _Reading | Refusal] = {}
+        for text, (namespace, accession) in accessions.items():
+            found = stored.get((namespace, accession)) or Refusal("invalid", _unknown_id(text, namespace))
+            readings[text] = found if isinstance(found, Refusal) else _Reading(*found)
+        return readings
 
     def columns(
-        self, equations: Sequence[str], answers: Sequence[Answer], conditions: np.ndarray, extras: Extras
+        self, equations: Sequence[str], answers: Sequence[Answer], conditions: ConditionRows, extras: Extras
     ) -> Columns:
-        """Prediction rows, as columns. `conditions` is [rows, 4], or [1, 4] for all."""
+        """Prediction rows, as one array [equations] for each column."""
         count = len(answers)
         reactions = [answer.reaction for answer in answers]
         dg, sd, electrons, status, detail = (
             zip(*(answer.estimate for answer in answers), strict=True) if count else [()] * 5
         )
-        energies = np.array(dg, float) + self.speciation.shifts(*stoichiometry_of(reactions), conditions)
-        per_millivolt = np.array(electrons, float) * -FARADAY / 1000
+        energies = np.array(dg, float) + self.speciation.shifts(reactions, conditions)
+        taken_up = np.array(electrons, float)  # NaN for a whole reaction
         columns: Columns = {
             "reaction": np.array(equations, object),
             "dg_prime_kj_mol": energies,
             "sd_kj_mol": np.array(sd, float),
-            "e_prime_mv": energies / per_millivolt,
+            "e_prime_mv": potential_from_energy(energies, taken_up),
             "status": np.array(status, object),
             "detail": np.array(detail, object),
             "model": np.full(count, self.run.model, object),
             "run_id": np.full(count, self.run.run_id),
         }
-        columns |= {name: np.resize(conditions[:, at], count) for at, name in enumerate(Conditions._fields)}
+        columns |= {name: np.resize(conditions[name], count) for name in Conditions._fields}
         rt = GAS_CONSTANT * columns["temperature"]
         if extras.k_prime:
             with np.errstate(over="ignore"):
-                columns["k_prime"] = np.where(np.isnan(per_millivolt), np.exp(-energies / rt), np.nan)
+                columns["k_prime"] = np.where(np.isnan(taken_up), np.exp(-energies / rt), np.nan)
         if extras.millimolar:
             columns["dg_prime_m_kj_mol"] = energies + rt * _log_quotients(reactions, {})
-            columns["e_prime_m_mv"] = columns["dg_prime_m_kj_mol"] / per_millivolt
+            columns["e_prime_m_mv"] = potential_from_energy(columns["dg_prime_m_kj_mol"], taken_up)
         if extras.concentrations:
             columns["dg_actual_kj_mol"] = energies + rt * _log_quotients(reactions, self._levels(extras.concentrations))
-            columns["e_actual_mv"] = columns["dg_actual_kj_mol"] / per_millivolt
+            columns["e_actual_mv"] = potential_from_energy(columns["dg_actual_kj_mol"], taken_up)
         return columns
 
     def covariance(self, answers: Sequence[Answer]) -> np.ndarray:
+        """[answers, answers] in (kJ/mol)²; NaN for a refusal."""
         matrix = self.estimator.model.covariance(self.estimator.design([answer.reaction for answer in answers])[0])
-        unknown = [answer.estimate.dg_kj_mol is None for answer in answers]
+        unknown = [answer.estimate.dg_prime_kj_mol is None for answer in answers]
         matrix[unknown, :] = matrix[:, unknown] = np.nan
         return matrix
 

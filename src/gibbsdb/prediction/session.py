@@ -3,6 +3,7 @@
 import time
 
 import psycopg
+from cachetools import LRUCache
 
 from gibbsdb.errors import GibbsdbError
 from gibbsdb.models.registry import DEFAULT_MODEL, model_spec
@@ -24,7 +25,7 @@ class Session:
     def _open(self) -> None:
         self.connection = connect(self._url)
         self.statements = StatementRunner(self.connection)
-        self._predictors: dict[int, Predictor] = {}
+        self._predictors: LRUCache[int, Predictor] = LRUCache(_MAX_PREDICTORS)
         self._state: State | None = None
 
     def close(self) -> None:
@@ -49,11 +50,12 @@ class Session:
             self._open()
             state = read_state(self.connection, model)
         if self._state and state.catalogue_changes != self._state.catalogue_changes:
-            self._predictors = {}
+            self._predictors.clear()
         self._state = state
         return state.promoted_run
 
     def run_id(self, model: str | None, run: int | None) -> int:
+        """That of the run if one is given, else of the model's promoted run, else of gp's."""
         name = model or DEFAULT_MODEL
         model_spec(name)
         promoted = self.refresh(name)
@@ -69,8 +71,6 @@ class Session:
     def predictor(self, model: str | None, run: int | None) -> Predictor:
         run_id = self.run_id(model, run)
         if run_id not in self._predictors:
-            if len(self._predictors) == _MAX_PREDICTORS:
-                del self._predictors[next(iter(self._predictors))]
             self._predictors[run_id] = Predictor(self.connection, read_live_run(self.connection, run_id))
         return self._predictors[run_id]
 

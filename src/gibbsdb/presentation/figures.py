@@ -8,6 +8,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 from scipy import stats
 
+from gibbsdb.chem.conditions import NORMAL_95
+
 _BLUE, _ORANGE, _GREY = "#2166ac", "#d6604d", "#888888"
 
 
@@ -48,7 +50,7 @@ def calibration(errors: np.ndarray, sd: np.ndarray) -> Figure:
     )
     spread.scatter(sd, np.maximum(np.abs(errors), 0.01), s=9, color=_BLUE, alpha=0.5, linewidths=0, rasterized=True)
     ends = np.array([sd.min(), sd.max()])
-    spread.plot(ends, 1.96 * ends, color=_ORANGE, label="95% limit")
+    spread.plot(ends, NORMAL_95 * ends, color=_ORANGE, label="95% limit")
     spread.set(xscale="log", yscale="log", title="Error against stated uncertainty")
     spread.set(xlabel="Standard deviation, with noise (kJ/mol)", ylabel="Absolute error (kJ/mol)")
     spread.legend(frameon=False)

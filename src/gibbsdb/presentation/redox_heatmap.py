@@ -10,7 +10,7 @@ from rdkit.Chem import rdFingerprintGenerator
 from gibbsdb.chem.identity import parent_mol
 from gibbsdb.chem.redox import fingerprint_generator
 from gibbsdb.presentation.drawing import molecule_svg
-from gibbsdb.training.redox_data import smiles_changes
+from gibbsdb.training.redox_couples import smiles_changes
 
 _BINS, _BITS, _RADIUS = 100, 16, 2
 _MAX_REACTIONS = 30_000
@@ -24,7 +24,7 @@ class Heatmap(NamedTuple):
 
 def heatmap(potentials: pd.DataFrame) -> Heatmap:
     rows = potentials.sample(min(len(potentials), _MAX_REACTIONS), random_state=0).sort_values("e_prime_m_mv")
-    changes = smiles_changes(list(zip(rows["oxidized"], rows["reduced"], strict=True)), "morgan", _RADIUS)
+    changes = smiles_changes(rows["oxidized"].tolist(), rows["reduced"].tolist(), "morgan", _RADIUS)
     bins = np.array_split(np.arange(len(rows)), min(_BINS, len(rows)))
     averages = np.array([changes[members].mean(axis=0) for members in bins]).T
     bits = np.argsort(-averages.std(axis=1), kind="stable")[:_BITS]

@@ -2,16 +2,16 @@
 
 import html
 from collections.abc import Iterator
-from typing import Any
 
 import pandas as pd
 
-from gibbsdb.api.queries import read_frame
 from gibbsdb.prediction.predictor import Predictor
 from gibbsdb.presentation import figures
 from gibbsdb.presentation.redox_heatmap import heatmap
+from gibbsdb.store import listings
 from gibbsdb.store.connection import Connection
 
+_SCORE_COLUMNS = ["model", "protocol", "subset", "n", "mae", "mae_low", "mae_high", "median_ae", "coverage_95"]
 _STYLE = """
 body { font: 15px/1.45 system-ui, sans-serif; max-width: 62rem; margin: 2rem auto; padding: 0 1rem; color: #222 }
 h2 { margin-top: 2.2rem; border-bottom: 1px solid #ccc }
@@ -21,27 +21,6 @@ td { overflow-wrap: break-word; max-width: 34rem }
 svg { max-width: 100%; height: auto }
 figure { display: inline-block; margin: 0; text-align: center; font-size: 13px }
 """
-_SCORES = """SELECT model, protocol, subset, n, mae, mae_low, mae_high, median_ae, coverage_95 FROM evaluations
-             WHERE run_id = %s ORDER BY protocol, model, subset"""
-_COVERAGE = """
-    SELECT s.name AS source, status, count(*) AS reactions FROM prediction_records JOIN (
-        SELECT reaction_id, source_id FROM reaction_records UNION SELECT reaction_id, source_id FROM redox_pairs
-        UNION SELECT reaction_id, source_id FROM observation_records) listed USING (reaction_id)
-    JOIN sources s USING (source_id) WHERE run_id = %s AND source_id = ANY(%s) GROUP BY 1, 2"""
-_SOURCES = """
-    SELECT name, regexp_replace(version, '^([0-9a-f]{10})[0-9a-f]+$', '\\1') AS version, stored, rejected,
-           left(sha256, 10) AS sha256, licence,
-           coalesce(substring(path FROM '[^/]*$'), citation) AS citation
-    FROM sources WHERE source_id = ANY(%s) ORDER BY source_id"""
-_WEIGHTS = """
-    SELECT run_id, model, feature, weight_kj_mol FROM feature_weights WHERE run_id = coalesce(
-        (SELECT min(run_id) FROM feature_weights WHERE run_id = %s),
-        (SELECT run_id FROM promoted_runs WHERE model = 'fc'))
-    ORDER BY abs(weight_kj_mol) DESC"""
-_POTENTIALS = """
-    SELECT e_prime_m_mv, category, o.smiles AS oxidized, r.smiles AS reduced, (o.elements->>'C')::int AS carbons
-    FROM redox_potentials JOIN compounds o ON o.compound_id = oxidized_id
-    JOIN compounds r ON r.compound_id = reduced_id ORDER BY reaction_id"""
 
 
 def _table(rows: pd.DataFrame) -> str:
@@ -64,9 +43,6 @@ def report(connection: Connection, predictor: Predictor) -> str:
 def _about_the_run(connection: Connection, predictor: Predictor) -> Iterator[str]:
     run, arrays = predictor.run, predictor.arrays
 
-    def query(text: str, *parameters: Any) -> pd.DataFrame:
-        return read_frame(connection, text, parameters)
-
     settings = ", ".join(
         f"{name} {value}" for name, value in (run.parameters | {"seed": run.seed} | run.versions).items()
     )
@@ -79,24 +55,22 @@ def _about_the_run(connection: Connection, predictor: Predictor) -> Iterator[str
     yield figures.svg(figures.parity(measured[shown], predicted[shown], arrays["held_formation"][shown]))
     yield figures.svg(figures.calibration((predicted - measured)[shown], sd[shown]))
     yield "<h2>Error by range</h2><p>In kJ/mol. <code>gibbsdb evaluate</code> adds the stricter protocols.</p>"
-    yield _table(query(_SCORES, run.run_id))
+    yield _table(listings.scores(connection, [run.run_id])[_SCORE_COLUMNS])
     held = pd.DataFrame(
         {"reaction_id": arrays["reaction_ids"], "measured": measured, "predicted": predicted, "sd": sd}
     )[shown]
     worst = held.loc[(held["predicted"] - held["measured"]).abs().nlargest(8).index]
-    equations = query(
-        "SELECT reaction_id, equation FROM reactions WHERE reaction_id = ANY(%s)", worst["reaction_id"].tolist()
-    )
+    equations = listings.equations(connection, worst["reaction_id"].tolist())
     yield f"<h3>Largest held-out errors</h3>{_table(worst.merge(equations))}"
 
-    coverage = query(_COVERAGE, run.run_id, run.source_ids).pivot(index="source", columns="status", values="reactions")
+    coverage = listings.statuses_by_source(connection, run).pivot(index="source", columns="status", values="reactions")
     coverage = coverage.fillna(0).astype(int).rename_axis(columns=None).reset_index()
     yield f"<h2>Coverage</h2><p>Stored reactions by status.</p>{_table(coverage)}"
-    yield f"<h2>Sources</h2>{_table(query(_SOURCES, run.source_ids))}"
+    yield f"<h2>Sources</h2>{_table(listings.sources_of(connection, run))}"
 
 
 def _about_fc(connection: Connection, predictor: Predictor) -> Iterator[str]:
-    rows = read_frame(connection, _WEIGHTS, [predictor.run.run_id])
+    rows = listings.feature_weights(connection, predictor.run)
     if len(rows):
         yield f"<h2>Weights of {html.escape(rows['model'][0])} (run {rows['run_id'][0]})</h2>"
         yield f"<p>The largest of {len(rows)} selected features. All are in <code>feature_weights</code>.</p>"
@@ -104,7 +78,7 @@ def _about_fc(connection: Connection, predictor: Predictor) -> Iterator[str]:
 
 
 def _about_redox(connection: Connection) -> Iterator[str]:
-    potentials = read_frame(connection, _POTENTIALS)
+    potentials = listings.network_potentials(connection)
     if len(potentials):
         yield "<h2>Redox network</h2><p>From the promoted redox run.</p>"
         yield figures.svg(figures.redox_distributions(potentials))

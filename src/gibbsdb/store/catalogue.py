@@ -12,6 +12,8 @@ from gibbsdb.store.resolver import REACTANT_COLUMNS, read_reactants
 
 
 class Observation(NamedTuple):
+    """Columns of observation_records."""
+
     observation_id: int
     reaction_id: int
     scale: float
@@ -23,13 +25,22 @@ class Observation(NamedTuple):
     place: str
     k_prime: float | None
     e_prime_mv: float | None
-    conditions: tuple[float | None, ...]
+    ph: float | None
+    ionic_strength: float | None
+    pmg: float | None
+    temperature: float | None
 
     def as_measured(self, stored: Reaction) -> Reaction:
         """Its stored reaction, with total CO₂ in the place of carbonic acid if that is what was measured."""
         if not self.total_co2:
             return stored
         return stored._replace(terms=tuple((reactant.as_total(), count) for reactant, count in stored.terms))
+
+
+class Citation(NamedTuple):
+    equation: str
+    measurements: int
+    references: str
 
 
 def read_reactions(
@@ -42,7 +53,7 @@ def read_reactions(
         [list(reaction_ids)],
         binary=True,
     ).fetchall()
-    reactants = read_reactants(connection, {row[2] for row in rows}, as_of)
+    reactants = read_reactants(connection, {compound_id for _, _, compound_id, _ in rows}, as_of)
     terms = defaultdict(list)
     for reaction_id, formation, compound_id, coefficient in rows:
         terms[reaction_id, formation].append((reactants[compound_id], coefficient))
@@ -70,7 +81,7 @@ def read_by_accession(
            WHERE accession = ANY(%b) ORDER BY namespace, accession, own DESC""",
         [source_ids, [accession for _, accession in ids]],
     ).fetchall()
-    stored = read_reactions(connection, {row[2] for row in rows if row[2]}, max(source_ids))
+    stored = read_reactions(connection, {reaction_id for _, _, reaction_id, *_ in rows if reaction_id}, max(source_ids))
     found: dict[tuple[str, str], tuple[Reaction, str] | Refusal] = {}
     for namespace, accession, reaction_id, scale, equation, status, reason in rows:
         if reaction_id:
@@ -95,13 +106,9 @@ def observation_ids_of(connection: Connection, source_id: int) -> list[int]:
 
 
 def read_observations(connection: Connection, observation_ids: list[int]) -> list[Observation]:
-    rows = connection.execute(
-        """SELECT observation_id, reaction_id, scale, dg_prime_kj_mol, species_dg_kj_mol, species_charge, reference,
-                  total_co2, place, k_prime, e_prime_mv, ph, ionic_strength, pmg, temperature
-           FROM observation_records WHERE observation_id = ANY(%b::int[]) ORDER BY 1""",
-        [observation_ids],
-    )
-    return [Observation._make((*row[:-4], row[-4:])) for row in rows]
+    query = f"""SELECT {", ".join(Observation._fields)} FROM observation_records
+                WHERE observation_id = ANY(%b::int[]) ORDER BY observation_id"""
+    return list(map(Observation._make, connection.execute(query, [observation_ids])))
 
 
 def read_with_constants(connection: Connection, source_ids: list[int]) -> list[Reactant]:
@@ -113,12 +120,19 @@ def read_with_constants(connection: Connection, source_ids: list[int]) -> list[R
     return [Reactant(*row) for row in rows]
 
 
-def read_citations(connection: Connection, observation_ids: list[int]) -> dict[int, tuple[str, int, str]]:
-    """By reaction: its equation, how many of these measurements are of it, and their publications."""
+def read_citations(connection: Connection, observation_ids: list[int]) -> dict[int, Citation]:
+    """By reaction id, for these measurements."""
     rows = connection.execute(
         """SELECT reaction_id, r.equation, count(*), string_agg(DISTINCT reference, '; ')
            FROM observation_records JOIN reactions r USING (reaction_id)
            WHERE observation_id = ANY(%b::int[]) GROUP BY 1, 2""",
         [observation_ids],
     )
-    return {row[0]: row[1:] for row in rows}
+    return {reaction_id: Citation(*citation) for reaction_id, *citation in rows}
+
+
+def read_participants(connection: Connection, reaction_ids: list[int] | None) -> list[tuple[int, int, float]]:
+    """The compound id, reaction id and coefficient of each entry of the stoichiometric matrix; for None, of all."""
+    query = """SELECT compound_id, reaction_id, coefficient FROM participants
+               WHERE coalesce(reaction_id = ANY(%s::int[]), true)"""
+    return connection.execute(query, [reaction_ids]).fetchall()

@@ -1,17 +1,18 @@
 """Writes compound records, keeping one row for each reactant."""
 
-import json
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import Any
 
-from gibbsdb.chem.identity import with_metals_bound
+from gibbsdb.chem.identity import Structure, with_metals_bound
 from gibbsdb.chem.reactions import Reactant
 from gibbsdb.chem.tokens import fold
 from gibbsdb.errors import Refusal, quoted
-from gibbsdb.store.connection import Connection, copy_rows, next_id
+from gibbsdb.store.connection import Connection
 from gibbsdb.store.groups import forget_groups
 from gibbsdb.store.records import CompoundRecord, Rejection, Release
-from gibbsdb.store.resolver import REACTANT_COLUMNS, Resolver, unstored
+from gibbsdb.store.resolver import REACTANT_COLUMNS, Resolver, read_reactants, unstored
+from gibbsdb.store.writing import insert_row, insert_rows, next_id, update_row
 
 Placed = list[tuple[CompoundRecord, Reactant]]
 
@@ -23,22 +24,28 @@ def insert_compounds(connection: Connection, reactants: Iterable[Reactant]) -> d
         new.setdefault(reactant.key, reactant)
     first = next_id(connection, "compounds", "compound_id")
     stored = {key: replace(new[key], compound_id=first + offset) for offset, key in enumerate(sorted(new))}
-    copy_rows(
-        connection,
-        "compounds",
-        "compound_id key energy_key name smiles inchikey elements protons charge",
-        ((r.compound_id, r.key, r.energy_key, r.name, r.smiles, r.inchikey, *_composition(r)) for r in stored.values()),
+    rows = (
+        {"compound_id": one.compound_id, "key": one.key, "name": one.name} | _structure(one) for one in stored.values()
     )
+    insert_rows(connection, "compounds", rows)
     return stored
 
 
-def _composition(reactant: Reactant) -> tuple[str | None, int | None, int | None]:
-    if reactant.elements is None:
-        return None, None, None
-    return json.dumps(reactant.elements), reactant.protons, reactant.charge
+def _structure(reactant: Reactant) -> dict[str, Any]:
+    """The columns that compounds and former_structures share."""
+    known = reactant.elements is not None
+    return {
+        "energy_key": reactant.energy_key,
+        "smiles": reactant.smiles,
+        "inchikey": reactant.inchikey,
+        "elements": reactant.elements,
+        "protons": reactant.protons if known else None,
+        "charge": reactant.charge if known else None,
+    }
 
 
 def store_compounds(connection: Connection, source_id: int, release: Release) -> list[Rejection]:
+    """Write the compounds of a release and all that it says of them. Returns the records that were left out."""
     records = sorted(release.compounds + release.implied, key=lambda record: (record.preference, record.name or ""))
     resolver = Resolver(connection)
     by_id = resolver.by_id({xref for record in records for xref in record.ids})
@@ -63,7 +70,10 @@ def store_compounds(connection: Connection, source_id: int, release: Release) ->
     _supply_structures(connection, source_id, placed)
     _write_names(connection, source_id, placed, checked=release.from_user)
     _write_identifiers(connection, source_id, placed, taken_keys=by_key.keys() | new.keys(), known_ids=by_id)
-    _write_properties(connection, source_id, placed, release.group_set)
+    _write_submissions(connection, source_id, placed)
+    _write_constants(connection, source_id, placed)
+    _write_group_vectors(connection, f"{release.group_set}:{source_id}", placed)
+    _write_published_energies(connection, source_id, placed)
     return rejections
 
 
@@ -118,18 +128,11 @@ def _supply_structures(connection: Connection, source_id: int, placed: Placed) -
 
 def _redraw(connection: Connection, reactants: list[Reactant], *, last_source_id: int) -> None:
     """Give stored compounds these structures. Runs up to the release `last_source_id` keep those that they had."""
-    connection.execute(
-        """INSERT INTO former_structures SELECT compound_id, %s, energy_key, smiles, inchikey, elements, protons, charge
-           FROM compounds WHERE compound_id = ANY(%b::int[])""",
-        [last_source_id, [reactant.compound_id for reactant in reactants]],
-    )
-    with connection.cursor() as cursor:
-        cursor.executemany(
-            """UPDATE compounds
-               SET energy_key = %s, smiles = %s, inchikey = %s, elements = %s, protons = %s, charge = %s
-               WHERE compound_id = %s""",
-            [(r.energy_key, r.smiles, r.inchikey, *_composition(r), r.compound_id) for r in reactants],
-        )
+    former = read_reactants(connection, [reactant.compound_id for reactant in reactants if reactant.compound_id])
+    rows = ({"compound_id": compound_id} | _structure(one) for compound_id, one in former.items())
+    insert_rows(connection, "former_structures", rows, last_source_id=last_source_id)
+    for reactant in reactants:
+        update_row(connection, "compounds", {"compound_id": reactant.compound_id}, _structure(reactant))
 
 
 def correct_parent_forms(connection: Connection) -> None:
@@ -150,10 +153,18 @@ def _write_names(connection: Connection, source_id: int, placed: Placed, *, chec
             ranks[name, reactant.compound_id] = min(rank, ranks.get((name, reactant.compound_id), rank))
     query = "SELECT folded FROM compound_names JOIN sources USING (source_id) WHERE active"
     taken = {row[0] for row in connection.execute(query)} if ranks and not checked else set()
-    rows = ((name, fold(name), rank, compound_id, source_id) for (name, compound_id), rank in ranks.items())
-    copy_rows(
-        connection, "compound_names", "name folded rank compound_id source_id", (r for r in rows if r[1] not in taken)
+    rows = (
+        {"name": name, "folded": folded, "rank": rank, "compound_id": compound_id}
+        for (name, compound_id), rank in ranks.items()
+        if (folded := fold(name)) not in taken
     )
+    insert_rows(connection, "compound_names", rows, source_id=source_id)
+
+
+def _is_drawing_of(drawn: Structure, reactant: Reactant) -> bool:
+    """Another formula is another compound, whatever id it came under."""
+    same_formula = drawn.elements == reactant.elements and drawn.neutral_protons == reactant.neutral_protons
+    return bool(drawn.inchikey) and (reactant.elements is None or same_formula)
 
 
 def _write_identifiers(
@@ -169,73 +180,56 @@ def _write_identifiers(
             # A user's id is repeated, so that it outlives the withdrawal of an earlier file.
             if xref not in known_ids or xref[0] == "user":
                 xrefs.setdefault(xref, reactant.compound_id)
-        drawn = record.structure
-        if (
-            drawn
-            and drawn.inchikey
-            and (
-                reactant.elements is None
-                # Another formula is another compound, whatever id it came under.
-                or (drawn.elements, drawn.protons - drawn.charge)
-                == (reactant.elements, reactant.protons - reactant.charge)
-            )
-        ):
-            for key in (drawn.key, record.drawn_key):
+        if record.structure and _is_drawing_of(record.structure, reactant):
+            for key in (record.structure.key, record.drawn_key):
                 if key and key not in taken_keys:
                     xrefs.setdefault(("inchikey", key), reactant.compound_id)
-    copy_rows(
-        connection,
-        "compound_xrefs",
-        "namespace accession compound_id source_id",
-        ((*xref, compound_id, source_id) for xref, compound_id in xrefs.items()),
+    rows = (
+        {"namespace": namespace, "accession": accession, "compound_id": compound_id}
+        for (namespace, accession), compound_id in xrefs.items()
     )
-    copy_rows(
-        connection,
-        "compound_records",
-        "source_id place compound_id submitted",
-        ((source_id, record.place, reactant.compound_id, record.submitted) for record, reactant in placed),
-    )
+    insert_rows(connection, "compound_xrefs", rows, source_id=source_id)
 
 
-def _write_properties(connection: Connection, source_id: int, placed: Placed, group_set: str | None) -> None:
-    constants = []
-    with_ladder = set()
+def _write_submissions(connection: Connection, source_id: int, placed: Placed) -> None:
+    rows = (
+        {"place": record.place, "compound_id": reactant.compound_id, "submitted": record.submitted}
+        for record, reactant in placed
+    )
+    insert_rows(connection, "compound_records", rows, source_id=source_id)
+
+
+def _write_constants(connection: Connection, source_id: int, placed: Placed) -> None:
+    rows, with_ladder = [], set()
     for record, reactant in placed:
         # Two ladders of one program for one compound would be averaged into one that neither is.
         is_ladder = any(constant.log_k is None for constant in record.constants)
         if reactant.elements is not None and not (is_ladder and reactant.key in with_ladder):
-            neutral = reactant.protons - reactant.charge
-            constants += [(source_id, reactant.compound_id, neutral + c.charge, *c[1:]) for c in record.constants]
+            for constant in record.constants:
+                row = constant._asdict()
+                row |= {"compound_id": reactant.compound_id, "protons": reactant.neutral_protons + row.pop("charge")}
+                rows.append(row)
         if is_ladder:
             with_ladder.add(reactant.key)
-    copy_rows(
-        connection, "binding_constants", "source_id compound_id protons magnesiums log_k evidence reference", constants
-    )
+    insert_rows(connection, "binding_constants", rows, source_id=source_id)
 
-    groups = {reactant.compound_id: record.groups for record, reactant in reversed(placed) if record.groups}
-    copy_rows(
-        connection,
-        "fingerprints",
-        "feature_set compound_id features counts",
-        (
-            (
-                f"{group_set}:{source_id}",
-                compound_id,
-                sorted(vector),
-                [float(vector[group]) for group in sorted(vector)],
-            )
-            for compound_id, vector in groups.items()
-        ),
-    )
 
-    energies = [(reactant.compound_id, source_id, *record.energy) for record, reactant in placed if record.energy]
-    for method in {row[2] for row in energies}:
-        settings = json.dumps({"published": method})
-        connection.execute("INSERT INTO qc_methods VALUES (%s, %s) ON CONFLICT DO NOTHING", [method, settings])
+def _write_group_vectors(connection: Connection, feature_set: str, placed: Placed) -> None:
+    vectors = {reactant.compound_id: record.groups for record, reactant in reversed(placed) if record.groups}
+    rows = (
+        {"compound_id": compound_id, "features": sorted(own), "counts": [float(own[group]) for group in sorted(own)]}
+        for compound_id, own in vectors.items()
+    )
+    insert_rows(connection, "fingerprints", rows, feature_set=feature_set)
+
+
+def _write_published_energies(connection: Connection, source_id: int, placed: Placed) -> None:
+    energies = [(reactant.compound_id, record.energy) for record, reactant in placed if record.energy]
+    for method in {energy.method for _, energy in energies}:
+        insert_row(connection, "qc_methods", {"method": method, "settings": {"published": method}}, unless_present=True)
     first = next_id(connection, "qc_energies", "calculation_id")
-    copy_rows(
-        connection,
-        "qc_energies",
-        "calculation_id compound_id source_id method smiles energy_kj_mol cpu_s",
-        ((first + offset, *row) for offset, row in enumerate(energies)),
+    rows = (
+        {"calculation_id": calculation_id, "compound_id": compound_id} | energy._asdict()
+        for calculation_id, (compound_id, energy) in enumerate(energies, first)
     )
+    insert_rows(connection, "qc_energies", rows, source_id=source_id)

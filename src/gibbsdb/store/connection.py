@@ -1,10 +1,8 @@
-"""Connections to the embedded server or to the one at GIBBSDB_URL, and the helpers that every write shares."""
+"""Connections to the embedded server or to the one at GIBBSDB_URL."""
 
 import os
 import re
 import time
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote, urlencode
@@ -24,7 +22,7 @@ Connection = psycopg.Connection[Any]
 
 MIGRATIONS = Path(__file__).parents[1] / "migrations"
 REVISIONS = sorted(path.name.split("_")[0] for path in (MIGRATIONS / "versions").glob("[0-9]*.py"))
-_WRITE_LOCK = 0x67696262  # an arbitrary key for pg_advisory_xact_lock
+WRITE_LOCK = 0x67696262  # an arbitrary key for pg_advisory_xact_lock
 _NOT_BUILT = "there is no database yet; run: gibbsdb build"
 _RECOVERY_WAIT_S = 30
 _connections: WeakSet[Connection] = WeakSet()
@@ -102,7 +100,7 @@ os.register_at_fork(after_in_child=_drop_inherited_connections)
 def _create_database() -> None:
     try:
         with _connect(server.url("postgres")) as maintenance:
-            maintenance.execute("SELECT pg_advisory_lock(%s)", [_WRITE_LOCK])
+            maintenance.execute("SELECT pg_advisory_lock(%s)", [WRITE_LOCK])
             if not scalar(maintenance, "SELECT true FROM pg_database WHERE datname = %s", [server.DATABASE]):
                 maintenance.execute(sql.SQL("CREATE DATABASE {}").format(sql.Identifier(server.DATABASE)))
     except psycopg.OperationalError:
@@ -147,35 +145,7 @@ def create_engine(url: str | None = None) -> "Engine":
     return engine
 
 
-def lock_for_writing(connection: Connection) -> None:
-    connection.execute("SELECT pg_advisory_xact_lock(%s)", [_WRITE_LOCK])
-
-
-@contextmanager
-def writing(connection: Connection) -> Iterator[None]:
-    """One transaction, and one writer at a time. Readers are never blocked."""
-    with connection.transaction():
-        lock_for_writing(connection)
-        yield
-
-
-def scalar(connection: Connection, query: str, parameters: Sequence[Any] | None = None) -> Any:
-    row = connection.execute(query, parameters).fetchone()
+def scalar(connection: Connection, query: str, parameters: Any = None, *, binary: bool = False) -> Any:
+    """The first cell of the first row; None if there is no row."""
+    row = connection.execute(query, parameters, binary=binary).fetchone()
     return row[0] if row else None
-
-
-def copy_rows(connection: Connection, table: str, columns: str, rows: Iterable[Sequence[Any]]) -> None:
-    names = sql.SQL(", ").join(map(sql.Identifier, columns.split()))
-    with connection.cursor().copy(sql.SQL("COPY {} ({}) FROM STDIN").format(sql.Identifier(table), names)) as copy:
-        for row in rows:
-            copy.write_row(row)
-
-
-def analyse(connection: Connection, tables: str) -> None:
-    connection.execute("SELECT refresh_statistics(%s::regclass[])", [tables.split()])
-
-
-def next_id(connection: Connection, table: str, column: str) -> int:
-    """Ids have no gaps, so that a rerun after a crash gives the same ones. Needs the write lock."""
-    query = sql.SQL("SELECT coalesce(max({}), 0) + 1 FROM {}").format(sql.Identifier(column), sql.Identifier(table))
-    return int(scalar(connection, query.as_string()))

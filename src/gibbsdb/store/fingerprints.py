@@ -4,12 +4,14 @@ from collections.abc import Collection, Mapping
 
 from gibbsdb.chem.features import Features
 from gibbsdb.store.arrays import from_array_send
-from gibbsdb.store.connection import Connection, copy_rows, scalar, writing
+from gibbsdb.store.connection import Connection, scalar
+from gibbsdb.store.writing import insert_rows, writing
 
 
 def read_fingerprints(
     connection: Connection, feature_set: str, energy_keys: Collection[str], as_of: int | None
 ) -> dict[str, Features]:
+    """Those that are stored, by energy key as it was when the release `as_of` was the latest."""
     rows = connection.execute(
         """SELECT compound_id, energy_key, array_send(features), array_send(counts)
            FROM fingerprints JOIN compounds_as_of(%s::int) USING (compound_id)
@@ -18,7 +20,7 @@ def read_fingerprints(
         binary=True,
     ).fetchall()
     rows.sort(reverse=True)  # of two compounds with one energy, the earlier counts
-    return {row[1]: Features(from_array_send(row[2], ">i8"), from_array_send(row[3], ">f8")) for row in rows}
+    return {key: Features(from_array_send(ids, ">i8"), from_array_send(counts, ">f8")) for _, key, ids, counts in rows}
 
 
 def group_set(connection: Connection, source_ids: list[int]) -> str | None:
@@ -32,16 +34,12 @@ def write_fingerprints(connection: Connection, feature_set: str, vectors: Mappin
     with writing(connection):
         query = "SELECT compound_id FROM fingerprints WHERE feature_set = %s AND compound_id = ANY(%b::int[])"
         present = {row[0] for row in connection.execute(query, [feature_set, list(vectors)])}
-        copy_rows(
-            connection,
-            "fingerprints",
-            "feature_set compound_id features counts",
-            (
-                (feature_set, compound_id, _literal(ids.tolist()), _literal(counts.tolist()))
-                for compound_id, (ids, counts) in vectors.items()
-                if compound_id not in present
-            ),
+        rows = (
+            {"compound_id": compound_id, "features": _literal(ids.tolist()), "counts": _literal(counts.tolist())}
+            for compound_id, (ids, counts) in vectors.items()
+            if compound_id not in present
         )
+        insert_rows(connection, "fingerprints", rows, feature_set=feature_set)
 
 
 def _literal(numbers: list[float]) -> str:

@@ -6,7 +6,8 @@ from rdkit import Chem
 
 from gibbsdb.chem.identity import parent_mol
 from gibbsdb.parallel import map_in_workers
-from gibbsdb.store.connection import Connection, analyse, copy_rows, scalar, writing
+from gibbsdb.store.connection import Connection, scalar
+from gibbsdb.store.writing import analyse, insert_rows, writing
 
 _compiled = cache(Chem.MolFromSmarts)
 
@@ -28,26 +29,23 @@ def forget_groups(connection: Connection, compound_ids: list[int]) -> None:
 
 def _count_in_compounds(connection: Connection) -> list[int]:
     """Returns the compounds that had not been counted."""
-    compounds = connection.execute(
-        """SELECT compound_id, smiles FROM compounds
-           WHERE smiles IS NOT NULL AND compound_id IN (SELECT compound_id FROM participants
-               EXCEPT SELECT compound_id FROM compound_groups WHERE name = 'molecule')"""
-    ).fetchall()
+    query = """SELECT compound_id, smiles FROM compounds
+               WHERE smiles IS NOT NULL AND compound_id IN (SELECT compound_id FROM participants
+                   EXCEPT SELECT compound_id FROM compound_groups WHERE name = 'molecule')"""
+    compounds = dict(connection.execute(query).fetchall())
     if not compounds:
         return []
     names, patterns = zip(*connection.execute("SELECT name, smarts FROM functional_groups"), strict=True)
-    counts = map_in_workers(
-        partial(_count, patterns), [row[1] for row in compounds], "Finding groups", local_below=3000
-    )
+    counts = map_in_workers(partial(_count, patterns), list(compounds.values()), "Finding groups", local_below=3000)
     rows = (
-        (name, compound[0], count)
-        for compound, own in zip(compounds, counts, strict=True)
+        {"name": name, "compound_id": compound_id, "groups": count}
+        for compound_id, own in zip(compounds, counts, strict=True)
         for name, count in zip(names, own, strict=True)
         if count
     )
-    copy_rows(connection, "compound_groups", "name compound_id groups", rows)
+    insert_rows(connection, "compound_groups", rows)
     analyse(connection, "compound_groups")
-    return [row[0] for row in compounds]
+    return list(compounds)
 
 
 def _sum_over_reactions(connection: Connection, counted: list[int]) -> None:

@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING, Any, cast
 
 import psycopg
 
+from gibbsdb.chem.conditions import FARADAY, GAS_CONSTANT, LIMITS, MAGNESIUM_FORMATION, REFERENCE
 from gibbsdb.errors import GibbsdbError
 from gibbsdb.store import connection as connections
 from gibbsdb.store.compounds import correct_parent_forms
 from gibbsdb.store.groups import index_groups
+from gibbsdb.store.writing import lock_for_writing
 
 if TYPE_CHECKING:
     from alembic.config import Config
@@ -18,10 +20,17 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 
+def _sql_constants() -> dict[str, str]:
+    """What the names in double braces stand for in schema/sql."""
+    physical = {"gas_constant": GAS_CONSTANT, "faraday": FARADAY, "magnesium_formation": MAGNESIUM_FORMATION}
+    numbers = {name: f"{value:.12g}" for name, value in (physical | REFERENCE._asdict()).items()}
+    return numbers | {f"{name}_limits": f"{low:g} and {high:g}" for name, (low, high) in LIMITS.items()}
+
+
 def alembic_config(**attributes: Any) -> "Config":
     from alembic.config import Config
 
-    config = Config(attributes=attributes)
+    config = Config(attributes=attributes | {"constants": _sql_constants()})
     config.set_main_option("script_location", str(connections.MIGRATIONS).replace("%", "%%"))
     return config
 
@@ -31,7 +40,7 @@ def require_cartridge(connection: connections.Connection) -> None:
         raise GibbsdbError("the server has no RDKit cartridge; install it there (Debian: postgresql-15-rdkit)")
     try:
         with connection.transaction(force_rollback=True):
-            connections.lock_for_writing(connection)
+            lock_for_writing(connection)
             connection.execute("CREATE EXTENSION IF NOT EXISTS rdkit")
     except psycopg.errors.InsufficientPrivilege:
         raise GibbsdbError("this role may not add the cartridge; as a superuser, run: CREATE EXTENSION rdkit") from None
@@ -60,7 +69,7 @@ def upgrading(url: str | None = None) -> Iterator[connections.Connection]:
     try:
         with engine.begin() as transaction:
             connection = cast(connections.Connection, transaction.connection.driver_connection)
-            connections.lock_for_writing(connection)
+            lock_for_writing(connection)
             yield connection
             found = connections.revision(connection)
             if found and found not in connections.REVISIONS:

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable
 from datetime import datetime
+from typing import NamedTuple
 
 from gibbsdb.errors import GibbsdbError
-from gibbsdb.store.connection import Connection, next_id, scalar, writing
+from gibbsdb.store.connection import Connection, scalar
 from gibbsdb.store.runs import promoted_run_id, read_live_run, read_run
+from gibbsdb.store.writing import insert_row, next_id, writing
 
 MANUAL, ROLLBACK = "promoted by hand", "rolled back"
 
@@ -16,15 +18,14 @@ def promote(connection: Connection, run_ids: Iterable[int], reason: str) -> None
         for run_id in run_ids:
             model = read_live_run(connection, run_id).model
             if promoted_run_id(connection, model) != run_id:
-                connection.execute(
-                    "INSERT INTO promotions (promotion_id, model, run_id, reason) VALUES (%s, %s, %s, %s)",
-                    [next_id(connection, "promotions", "promotion_id"), model, run_id, reason],
-                )
+                promotion_id = next_id(connection, "promotions", "promotion_id")
+                row = {"promotion_id": promotion_id, "model": model, "run_id": run_id, "reason": reason}
+                insert_row(connection, "promotions", row)
 
 
 def record_decision(connection: Connection, run_id: int, versus_run_id: int, passed: bool, reason: str) -> None:
-    query = "INSERT INTO gate_decisions VALUES (%s, %s, %s, %s) ON CONFLICT DO NOTHING"
-    connection.execute(query, [run_id, versus_run_id, passed, reason])
+    row = {"run_id": run_id, "versus_run_id": versus_run_id, "passed": passed, "reason": reason}
+    insert_row(connection, "gate_decisions", row, unless_present=True)
 
 
 def passed_over(connection: Connection, run_id: int) -> str | None:
@@ -44,30 +45,44 @@ def held_back(connection: Connection, run_id: int) -> bool:
     return bool(scalar(connection, query, [run_id]))
 
 
+class _Promotion(NamedTuple):
+    run_id: int
+    moment: datetime
+
+
+def _promotions_in_effect(connection: Connection, model: str | None) -> dict[str, list[_Promotion]]:
+    """By model, oldest first, without those that a rollback has undone."""
+    history = connection.execute(
+        """SELECT model, run_id, reason, promoted_at FROM promotions WHERE model = coalesce(%s, model)
+           AND run_id NOT IN (SELECT run_id FROM retirements) ORDER BY promotion_id""",
+        [model],
+    )
+    stacks: dict[str, list[_Promotion]] = {}
+    for name, run_id, reason, moment in history:
+        stack = stacks.setdefault(name, [])
+        if reason != ROLLBACK:
+            stack.append(_Promotion(run_id, moment))
+        while stack[-1].run_id != run_id:
+            stack.pop()
+    return stacks
+
+
 def roll_back(connection: Connection, model: str | None) -> dict[str, int]:
-    """Put back the earlier run of one model, or of all that were last promoted together. Repeating it goes further."""
+    """Put back the earlier run of one model, or of all that were last promoted together, and return those by model.
+
+    Repeating it goes further back.
+    """
     with writing(connection):
-        history = connection.execute(
-            """SELECT model, run_id, reason, promoted_at FROM promotions WHERE model = coalesce(%s, model)
-               AND run_id NOT IN (SELECT run_id FROM retirements) ORDER BY promotion_id""",
-            [model],
-        )
-        stacks: dict[str, list[tuple[int, datetime]]] = {}
-        for name, run_id, reason, moment in history:
-            stack = stacks.setdefault(name, [])
-            if reason != ROLLBACK:
-                stack.append((run_id, moment))
-            while stack[-1][0] != run_id:
-                stack.pop()
-        undoable = {
-            name: (stack[-1][1], earlier[-1])
+        stacks = _promotions_in_effect(connection, model)
+        earlier = {
+            name: others[-1]
             for name, stack in stacks.items()
-            if (earlier := [run_id for run_id, _ in stack if run_id != stack[-1][0]])
+            if (others := [one.run_id for one in stack if one.run_id != stack[-1].run_id])
         }
-        if not undoable:
+        if not earlier:
             raise GibbsdbError(f"{model or 'no model'} has {'no' if model else 'an'} earlier run to go back to")
-        latest = max(moment for moment, _ in undoable.values())
-        restored = {name: run_id for name, (moment, run_id) in undoable.items() if moment == latest}
+        latest = max(stacks[name][-1].moment for name in earlier)
+        restored = {name: run_id for name, run_id in earlier.items() if stacks[name][-1].moment == latest}
         promote(connection, restored.values(), ROLLBACK)
     return restored
 
@@ -78,6 +93,6 @@ def retire(connection: Connection, run_ids: Iterable[int]) -> None:
         for run_id in run_ids:
             if promoted_run_id(connection, read_run(connection, run_id).model) == run_id:
                 raise GibbsdbError(f"run {run_id} is promoted, and cannot be retired")
-            connection.execute("INSERT INTO retirements VALUES (%s) ON CONFLICT DO NOTHING", [run_id])
+            insert_row(connection, "retirements", {"run_id": run_id}, unless_present=True)
             for table in ("prediction_records", "redox_records"):
                 connection.execute(f"DELETE FROM {table} WHERE run_id = %s", [run_id])

@@ -2,13 +2,12 @@
 
 from dataclasses import asdict
 
-from psycopg.types.json import Jsonb
-
 from gibbsdb.chem.mopac import Calculation, Settings, calculate
 from gibbsdb.chem.reactions import Reactant
 from gibbsdb.store import server
-from gibbsdb.store.connection import Connection, next_id, scalar, writing
+from gibbsdb.store.connection import Connection, scalar
 from gibbsdb.store.resolver import REACTANT_COLUMNS
+from gibbsdb.store.writing import insert_row, next_id, writing
 
 
 def run_mopac(smiles: str, settings: Settings) -> Calculation:
@@ -18,9 +17,7 @@ def run_mopac(smiles: str, settings: Settings) -> Calculation:
 
 def register_method(connection: Connection, settings: Settings) -> str:
     deciding = {name: value for name, value in asdict(settings).items() if name != "timeout_s"}
-    connection.execute(
-        "INSERT INTO qc_methods VALUES (%s, %s) ON CONFLICT DO NOTHING", [settings.name, Jsonb(deciding)]
-    )
+    insert_row(connection, "qc_methods", {"method": settings.name, "settings": deciding}, unless_present=True)
     return settings.name
 
 
@@ -37,18 +34,9 @@ def read_energies(connection: Connection, method: str) -> dict[str, float]:
 
 def write_calculation(connection: Connection, method: str, compound_id: int, smiles: str, result: Calculation) -> None:
     with writing(connection):
-        connection.execute(
-            """INSERT INTO qc_energies (calculation_id, method, compound_id, smiles, energy_kj_mol, geometry, program,
-                                        cpu_s, failure)
-               VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s) ON CONFLICT DO NOTHING""",
-            [
-                next_id(connection, "qc_energies", "calculation_id"),
-                method,
-                compound_id,
-                smiles,
-                *asdict(result).values(),
-            ],
-        )
+        calculation_id = next_id(connection, "qc_energies", "calculation_id")
+        row = {"calculation_id": calculation_id, "method": method, "compound_id": compound_id, "smiles": smiles}
+        insert_row(connection, "qc_energies", row | asdict(result), unless_present=True)
 
 
 def small_metabolites(connection: Connection) -> list[Reactant]:

@@ -1,96 +1,45 @@
 """Writes reactions and their measurements, keeping one row for each reaction."""
 
-import hashlib
 import uuid
 from collections import ChainMap
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import astuple, fields
+from dataclasses import asdict
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Any
 
-from gibbsdb.chem.conditions import FARADAY, GAS_CONSTANT
+from gibbsdb.chem.conditions import GAS_CONSTANT
 from gibbsdb.chem.equations import format_equation, is_plain_token
-from gibbsdb.chem.reactions import (
-    WATER_KEY,
-    Reactant,
-    Reaction,
-    canonical,
-    electrons_taken_up,
-    imbalance,
-    net,
-    resolve_terms,
-)
+from gibbsdb.chem.reactions import WATER_KEY, Reactant, resolve_terms
 from gibbsdb.chem.tokens import CARBONIC_ACID_KEY, TOTAL_CO2
 from gibbsdb.errors import Refusal, quoted
 from gibbsdb.store.compounds import insert_compounds
-from gibbsdb.store.connection import Connection, copy_rows, next_id
-from gibbsdb.store.records import ChemicalReference, Measurement, ReactionRecord, Rejection, Release
+from gibbsdb.store.connection import Connection
+from gibbsdb.store.reaction_checks import Accepted, accept, with_missing_water
+from gibbsdb.store.records import ChemicalReference, ReactionRecord, Rejection, Release
 from gibbsdb.store.resolver import Resolved, Resolver
 from gibbsdb.store.transform import reference_energies
-
-_MAX_WHOLE_COEFFICIENT = 2**53  # stored exactly in a double
-
-
-class _Accepted(NamedTuple):
-    record: ReactionRecord
-    key: str
-    terms: tuple[tuple[Reactant, int], ...]
-    scale: Fraction
-    formation: bool
+from gibbsdb.store.writing import insert_rows, next_id
 
 
 def store_reactions(connection: Connection, source_id: int, release: Release) -> list[Rejection]:
-    resolver = Resolver(connection)
-    meanings = resolver.resolve({token for record in release.reactions for _, token in record.terms} | {WATER_KEY})
+    """Write the reactions of a release and all that it says of them. Returns the records that were left out."""
+    tokens = {token for record in release.reactions for _, token in record.terms}
+    meanings = Resolver(connection).resolve(tokens | {WATER_KEY})
     if release.chemical_reference:
         _transform_energies(connection, release.reactions, release.chemical_reference)
-    owners = _id_owners(connection) if release.from_user else {}
-    accepted, rejections = [], []
-    for record in release.reactions:
-        try:
-            reaction = resolve_terms(record.terms, meanings)
-            if release.omits_water:
-                reaction = _with_water(reaction, record, meanings[WATER_KEY])
-            _check(reaction, record.measurement, from_user=release.from_user)
-            _note_total_co2(reaction, record.measurement)
-            item = _accept(record, reaction)
-            if record.accession and owners.setdefault(record.accession, (item.key, float(item.scale))) != (
-                item.key,
-                float(item.scale),
-            ):
-                raise Refusal("ambiguous", f"the id {quoted(record.accession)} already means another reaction")
-            accepted.append(item)
-        except Refusal as refusal:
-            rejections.append(
-                Rejection(record.place, record.text, refusal.status, refusal.detail, record.namespace, record.accession)
-            )
-    reactants = {reactant.key: reactant for item in accepted for reactant, _ in item.terms}
-    if CARBONIC_ACID_KEY in reactants:  # under its own name, though the last to name it may have meant the total
-        reactants |= resolver.by_key([CARBONIC_ACID_KEY])
-    reactants |= insert_compounds(connection, (r for r in reactants.values() if r.compound_id is None))
-    labels = _labels(connection, reactants.values())
-    ids = _insert_reactions(connection, accepted, reactants, labels)
-    _write_records(connection, source_id, [item for item in accepted if not item.record.redox], ids, labels)
-    origins = {ids[item.key]: origin for item in reversed(accepted) if (origin := item.record.redox)}
-    stored = {token: reactants.get(found.key) for token, found in meanings.items() if isinstance(found, Reactant)}
-    compound_ids = {token: reactant.compound_id for token, reactant in stored.items() if reactant}
-    copy_rows(
-        connection,
-        "redox_pairs",
-        "reaction_id source_id oxidized_id reduced_id seed_id category rule",
-        ((key, source_id, *map(compound_ids.get, origin[:3]), *origin[3:]) for key, origin in sorted(origins.items())),
-    )
+    accepted, rejections = _sort_out(connection, release, meanings)
+
+    compounds = _stored_participants(connection, accepted)
+    labels = _labels(connection, compounds.values())
+    reaction_ids = _insert_reactions(connection, accepted, compounds, labels)
+    _write_listings(connection, source_id, accepted, reaction_ids, labels)
+    _write_measurements(connection, source_id, accepted, reaction_ids, labels)
+    _write_redox_pairs(connection, source_id, accepted, reaction_ids, _compound_ids(meanings, compounds))
     return rejections
 
 
-def _id_owners(connection: Connection) -> dict[str, tuple[str, float]]:
-    query = (
-        "SELECT accession, key, scale FROM reaction_xrefs JOIN reactions USING (reaction_id) WHERE namespace = 'user'"
-    )
-    return {accession: (key.hex, scale) for accession, key, scale in connection.execute(query)}
-
-
 def _transform_energies(connection: Connection, records: list[ReactionRecord], reference: ChemicalReference) -> None:
+    """Turn each chemical ΔG° into ΔG′° at the reference conditions."""
     energies = reference_energies(connection, list(reference.species.values())) * reference.gas_constant / GAS_CONSTANT
     transformed = dict(zip(reference.species, energies.tolist(), strict=True))
     for record in records:
@@ -98,65 +47,48 @@ def _transform_energies(connection: Connection, records: list[ReactionRecord], r
             record.measurement.dg_prime_kj_mol += sum(n * transformed.get(token, 0.0) for n, token in record.terms)
 
 
-def _with_water(reaction: Reaction, record: ReactionRecord, water: Resolved) -> Reaction:
-    if any(reactant.elements is None for reactant, _ in reaction.terms) or set(excess := imbalance(reaction)) != {"O"}:
-        return reaction
-    assert isinstance(water, Reactant) and record.measurement
-    record.measurement.note = "; ".join(filter(None, [record.measurement.note, "water added to balance it"]))
-    return net([*reaction.terms, (water, -excess["O"])])
+def _sort_out(
+    connection: Connection, release: Release, meanings: Mapping[str, Resolved]
+) -> tuple[list[Accepted], list[Rejection]]:
+    water = meanings[WATER_KEY]
+    id_meanings = _meanings_of_user_ids(connection) if release.from_user else {}
+    accepted, rejections = [], []
+    for record in release.reactions:
+        try:
+            reaction = resolve_terms(record.terms, meanings)
+            if release.omits_water and record.measurement and isinstance(water, Reactant):
+                reaction = with_missing_water(reaction, record.measurement, water)
+            item = accept(record, reaction, from_user=release.from_user)
+            meaning = item.key, float(item.scale)
+            if record.accession and id_meanings.setdefault(record.accession, meaning) != meaning:
+                raise Refusal("ambiguous", f"the id {quoted(record.accession)} already means another reaction")
+            accepted.append(item)
+        except Refusal as refusal:
+            rejections.append(
+                Rejection(record.place, record.text, refusal.status, refusal.detail, record.namespace, record.accession)
+            )
+    return accepted, rejections
 
 
-def _check(reaction: Reaction, measurement: Measurement | None, *, from_user: bool) -> None:
-    """Catalogues keep unbalanced reactions, and their predictions say so. Measurements and users' files do not."""
-    if not reaction.terms:
-        raise Refusal("invalid", "both sides are the same compounds")
-    if any(reactant.gas_kj_mol for reactant, _ in reaction.terms):
-        raise Refusal("unsupported", "a stored reaction is between dissolved compounds; predict takes gases")
-    unknown = any(reactant.elements is None for reactant, _ in reaction.terms)
-    if not from_user and (unknown or not (measurement or reaction.written_electrons)):
-        if measurement and measurement.dg_prime_kj_mol is None:
-            imbalance(reaction)  # refuses: the energy cannot be worked out without the structure
-        return
-    if (
-        measurement
-        and not from_user
-        and any("*" in (r.smiles or "") for r, _ in reaction.terms)
-        and imbalance(reaction)
-    ):
-        measurement.unusable = "its R groups are drawn so that it does not balance"  # the measurement is sound
-        return
-    electrons = electrons_taken_up(reaction)
-    if measurement is None:
-        return
-    if reaction.formation and measurement.kind == "equilibrium":
-        measurement.kind = "formation"
-    if measurement.kind != "potential" and electrons:
-        raise Refusal(
-            "unbalanced", f"{abs(float(electrons)):g} electrons are unbalanced; a half reaction needs e_prime_mv"
-        )
-    if measurement.kind == "potential" and not electrons:
-        raise Refusal("invalid", "e_prime_mv needs a half reaction, and this one moves no electrons")
-    if measurement.e_prime_mv is not None:
-        measurement.dg_prime_kj_mol = -float(electrons) * FARADAY * measurement.e_prime_mv / 1000
+def _meanings_of_user_ids(connection: Connection) -> dict[str, tuple[str, float]]:
+    """By id: the key of its reaction, and its scale."""
+    query = """SELECT accession, key, scale FROM reaction_xrefs JOIN reactions USING (reaction_id)
+               WHERE namespace = 'user'"""
+    return {accession: (key.hex, scale) for accession, key, scale in connection.execute(query)}
 
 
-def _note_total_co2(reaction: Reaction, measurement: Measurement | None) -> None:
-    """The stored reaction has carbonic acid, and the measurement says that its dissolved CO₂ was counted too."""
-    forms = {reactant.total for reactant, _ in reaction.terms if reactant.key == CARBONIC_ACID_KEY}
-    if True not in forms:
-        return
-    if measurement is None or len(forms) > 1:
-        raise Refusal("unsupported", f"{TOTAL_CO2} is stored only in a measurement that has no HCO3-; predict takes it")
-    measurement.total_co2 = True
+def _stored_participants(connection: Connection, accepted: list[Accepted]) -> dict[str, Reactant]:
+    """By key, each with its id. Those that are new are stored."""
+    compounds = {reactant.key: reactant for item in accepted for reactant, _ in item.terms}
+    if CARBONIC_ACID_KEY in compounds:  # under its own name, though the last to name it may have meant the total
+        compounds |= Resolver(connection).by_key([CARBONIC_ACID_KEY])
+    return compounds | insert_compounds(connection, (one for one in compounds.values() if one.compound_id is None))
 
 
-def _accept(record: ReactionRecord, reaction: Reaction) -> _Accepted:
-    terms, scale = canonical(reaction)
-    if any(abs(count) > _MAX_WHOLE_COEFFICIENT for _, count in terms):
-        raise Refusal("unsupported", "its coefficients have too many digits to store exactly")
-    identity = repr((reaction.formation, [(reactant.key, count) for reactant, count in terms]))
-    key = hashlib.blake2b(identity.encode(), digest_size=16).hexdigest()
-    return _Accepted(record, key, terms, scale, reaction.formation)
+def _compound_ids(meanings: Mapping[str, Resolved], compounds: dict[str, Reactant]) -> dict[str, int | None]:
+    """By token, for the tokens that name a participant."""
+    keys = {token: found.key for token, found in meanings.items() if isinstance(found, Reactant)}
+    return {token: compounds[key].compound_id for token, key in keys.items() if key in compounds}
 
 
 def _labels(connection: Connection, reactants: Collection[Reactant]) -> dict[str, str]:
@@ -182,48 +114,91 @@ def _equation(terms: Iterable[tuple[Reactant, int]], labels: Mapping[str, str], 
 
 
 def _insert_reactions(
-    connection: Connection, accepted: list[_Accepted], reactants: dict[str, Reactant], labels: dict[str, str]
+    connection: Connection, accepted: list[Accepted], compounds: dict[str, Reactant], labels: dict[str, str]
 ) -> dict[str, int]:
+    """Store the reactions that are new. Returns the id of every one, by key."""
     unique = {item.key: item for item in accepted}
-    rows = connection.execute(
-        "SELECT key, reaction_id FROM reactions WHERE key = ANY(%b)", [list(map(uuid.UUID, unique))]
-    )
-    ids = {key.hex: reaction_id for key, reaction_id in rows}
+    query = "SELECT key, reaction_id FROM reactions WHERE key = ANY(%b)"
+    ids = {key.hex: reaction_id for key, reaction_id in connection.execute(query, [list(map(uuid.UUID, unique))])}
     new = [unique[key] for key in sorted(unique.keys() - ids.keys())]
     first = next_id(connection, "reactions", "reaction_id")
-    ids |= {item.key: first + offset for offset, item in enumerate(new)}
-    copy_rows(
-        connection,
-        "reactions",
-        "reaction_id key equation kind",
-        ((ids[i.key], i.key, _equation(i.terms, labels), "formation" if i.formation else "reaction") for i in new),
+    ids |= {item.key: reaction_id for reaction_id, item in enumerate(new, first)}
+
+    reactions = (
+        {
+            "reaction_id": ids[item.key],
+            "key": item.key,
+            "equation": _equation(item.terms, labels),
+            "kind": "formation" if item.formation else "reaction",
+        }
+        for item in new
     )
-    copy_rows(
-        connection,
-        "participants",
-        "reaction_id compound_id coefficient",
-        ((ids[item.key], reactants[r.key].compound_id, count) for item in new for r, count in item.terms),
+    insert_rows(connection, "reactions", reactions)
+    participants = (
+        {"reaction_id": ids[item.key], "compound_id": compounds[reactant.key].compound_id, "coefficient": count}
+        for item in new
+        for reactant, count in item.terms
     )
+    insert_rows(connection, "participants", participants)
     return ids
 
 
-def _write_records(
-    connection: Connection, source_id: int, accepted: list[_Accepted], ids: dict[str, int], labels: dict[str, str]
+def _as_submitted(item: Accepted, reaction_ids: dict[str, int], labels: Mapping[str, str]) -> dict[str, Any]:
+    """The columns that reaction_records and observation_records share."""
+    return {
+        "place": item.record.place,
+        "reaction_id": reaction_ids[item.key],
+        "scale": float(item.scale),
+        "equation": item.record.equation or _equation(item.terms, labels, item.scale),
+    }
+
+
+def _write_listings(
+    connection: Connection, source_id: int, accepted: list[Accepted], ids: dict[str, int], labels: dict[str, str]
 ) -> None:
-    catalogue = []
-    measured: list[tuple[object, ...]] = []
-    observation_id = next_id(connection, "observation_records", "observation_id")
-    for item in accepted:
-        record = item.record
-        is_total = record.measurement and record.measurement.total_co2
-        own_labels = ChainMap({CARBONIC_ACID_KEY: TOTAL_CO2}, labels) if is_total else labels
-        equation = record.equation or _equation(item.terms, own_labels, item.scale)
-        common = (source_id, record.place, ids[item.key], float(item.scale), equation)
-        if record.measurement:
-            measured.append((observation_id + len(measured), *common, *astuple(record.measurement)))
-        else:
-            catalogue.append((*common, record.namespace, record.accession, record.name, record.ec))
-    columns = "source_id place reaction_id scale equation"
-    copy_rows(connection, "reaction_records", f"{columns} namespace accession name ec", catalogue)
-    measurement_columns = " ".join(field.name for field in fields(Measurement))
-    copy_rows(connection, "observation_records", f"observation_id {columns} {measurement_columns}", measured)
+    """The records of a catalogue, which are neither measurements nor pairs of the network."""
+    rows = (
+        _as_submitted(item, ids, labels)
+        | {"namespace": record.namespace, "accession": record.accession, "name": record.name, "ec": record.ec}
+        for item in accepted
+        if not (record := item.record).measurement and not record.redox
+    )
+    insert_rows(connection, "reaction_records", rows, source_id=source_id)
+
+
+def _write_measurements(
+    connection: Connection, source_id: int, accepted: list[Accepted], ids: dict[str, int], labels: dict[str, str]
+) -> None:
+    measured = [(item, item.record.measurement) for item in accepted if item.record.measurement]
+    with_total = ChainMap({CARBONIC_ACID_KEY: TOTAL_CO2}, labels)
+    first = next_id(connection, "observation_records", "observation_id")
+    rows = (
+        {"observation_id": observation_id}
+        | _as_submitted(item, ids, with_total if measurement.total_co2 else labels)
+        | asdict(measurement)
+        for observation_id, (item, measurement) in enumerate(measured, first)
+    )
+    insert_rows(connection, "observation_records", rows, source_id=source_id)
+
+
+def _write_redox_pairs(
+    connection: Connection,
+    source_id: int,
+    accepted: list[Accepted],
+    reaction_ids: dict[str, int],
+    compound_ids: dict[str, int | None],
+) -> None:
+    """Of several records of one reaction, the first says where it came from."""
+    origins = {reaction_ids[item.key]: item.record.redox for item in reversed(accepted) if item.record.redox}
+    rows = (
+        {
+            "reaction_id": reaction_id,
+            "oxidized_id": compound_ids.get(origin.oxidized),
+            "reduced_id": compound_ids.get(origin.reduced),
+            "seed_id": compound_ids.get(origin.seed),
+            "category": origin.category,
+            "rule": origin.rule,
+        }
+        for reaction_id, origin in sorted(origins.items())
+    )
+    insert_rows(connection, "redox_pairs", rows, source_id=source_id)

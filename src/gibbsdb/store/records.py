@@ -76,7 +76,7 @@ class Measurement:
     grade: str | None = None
     url: str | None = None
     note: str | None = None
-    estimates: str | None = None  # JSON
+    estimates: dict[str, float | None] | None = None
     unusable: str | None = None
     total_co2: bool = False
 

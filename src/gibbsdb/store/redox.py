@@ -1,7 +1,7 @@
 """Reads redox pairs, their measured potentials, and what a run or a calculation says of them."""
 
 from collections.abc import Collection
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from gibbsdb.store.connection import Connection
 
@@ -23,34 +23,49 @@ def read_pairs(connection: Connection, source_ids: list[int]) -> list[NetworkPai
     return list(map(NetworkPair._make, rows))
 
 
-def read_half_reactions(connection: Connection, run_id: int) -> dict[int, tuple[float, float]]:
-    """A run's E′° and its standard deviation, both in mV."""
+class HalfReaction(NamedTuple):
+    e_prime_mv: float
+    sd_mv: float
+
+
+class PublishedPotential(NamedTuple):
+    observation_id: int
+    reaction_id: int
+    scale: float
+    e_prime_mv: float
+    estimates: dict[str, float | None]  # its authors' E′m in mV, by method
+
+
+class ComputedEnergy(NamedTuple):
+    compound_id: int
+    smiles: str | None  # of the species, if the source names it
+    energy_kj_mol: float
+
+
+def read_half_reactions(connection: Connection, run_id: int) -> dict[int, HalfReaction]:
+    """A run's answers, by reaction id."""
     rows = connection.execute(
         """SELECT reaction_id, potential_mv(dg_prime_kj_mol, electrons), abs(potential_mv(sd_kj_mol, electrons))
            FROM prediction_records WHERE run_id = %s AND electrons IS NOT NULL""",
         [run_id],
         binary=True,
     )
-    return {row[0]: row[1:] for row in rows}
+    return {reaction_id: HalfReaction(potential, sd) for reaction_id, potential, sd in rows}
 
 
-def read_calibration(connection: Connection, source_ids: list[int]) -> list[tuple[Any, ...]]:
-    """The published 80: observation id, reaction id, scale, E′° and their authors' estimates."""
-    return connection.execute(
-        """SELECT observation_id, reaction_id, scale, e_prime_mv, estimates FROM observation_records
-           JOIN sources USING (source_id) WHERE source_id = ANY(%s) AND name = 'redox-calibration' ORDER BY 1""",
-        [source_ids],
-    ).fetchall()
+def read_calibration(connection: Connection, source_ids: list[int]) -> list[PublishedPotential]:
+    """The 80 potentials of Jinich et al. 2019, if they are among these releases."""
+    query = f"""SELECT {", ".join(PublishedPotential._fields)} FROM observation_records JOIN sources USING (source_id)
+                WHERE source_id = ANY(%s) AND name = 'redox-calibration' ORDER BY observation_id"""
+    return list(map(PublishedPotential._make, connection.execute(query, [source_ids])))
 
 
-def read_method_energies(connection: Connection, method: str, source_ids: Collection[int]) -> list[tuple[Any, ...]]:
-    """Compound id, the SMILES of the species if known, and its energy."""
-    return connection.execute(
-        """SELECT compound_id, smiles, energy_kj_mol FROM qc_energies
-           WHERE method = %s AND failure IS NULL AND (source_id IS NULL OR source_id = ANY(%s))
-           ORDER BY calculation_id""",
-        [method, list(source_ids)],
-    ).fetchall()
+def read_method_energies(connection: Connection, method: str, source_ids: Collection[int]) -> list[ComputedEnergy]:
+    """Those that were computed here, and those that these releases publish."""
+    query = f"""SELECT {", ".join(ComputedEnergy._fields)} FROM qc_energies
+                WHERE method = %s AND failure IS NULL AND (source_id IS NULL OR source_id = ANY(%s))
+                ORDER BY calculation_id"""
+    return list(map(ComputedEnergy._make, connection.execute(query, [method, list(source_ids)])))
 
 
 def read_seeds(connection: Connection) -> list[str]:

@@ -1,9 +1,10 @@
 """From what a user wrote to the compound that it means, in a few queries a batch."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import starmap
 from typing import Any, NamedTuple
 
 from gibbsdb.chem.equations import ELEMENTS
@@ -11,6 +12,7 @@ from gibbsdb.chem.identity import Structure, try_structure
 from gibbsdb.chem.reactions import FROM_ELEMENTS, WATER_KEY, Reactant
 from gibbsdb.chem.tokens import GASES, NOT_TEXT, Token, classify, fold, is_storable
 from gibbsdb.errors import Refusal, quoted
+from gibbsdb.memory import Memory
 from gibbsdb.parallel import map_in_workers
 from gibbsdb.store.connection import Connection, scalar
 from gibbsdb.store.records import BIGG_ID, CONVENTIONAL
@@ -18,6 +20,7 @@ from gibbsdb.store.records import BIGG_ID, CONVENTIONAL
 REACTANT_COLUMNS = """c.compound_id, c.key, c.energy_key, c.name, c.smiles, c.inchikey, c.elements,
     coalesce(c.protons, 0), coalesce(c.charge, 0)"""
 _SUGGESTIONS_PER_CALL = 100  # each one scans every name
+_MAX_REMEMBERED = 200_000
 _NEVER = 2**31
 
 Resolved = Reactant | Refusal
@@ -33,7 +36,7 @@ def read_reactants(
 ) -> dict[int, Reactant]:
     """By compound id: as they are now, or as they were when the release `as_of` was the latest."""
     query = f"SELECT {REACTANT_COLUMNS} FROM compounds_as_of(%s::int) c WHERE compound_id = ANY(%b::int[])"
-    rows = connection.execute(query, [as_of, list(compound_ids)], binary=True).fetchall()
+    rows = connection.execute(query, [as_of, list(compound_ids)], binary=True).fetchall() if compound_ids else []
     return {row[0]: Reactant(*row) for row in rows}
 
 
@@ -60,31 +63,32 @@ class Resolver:
         self._own = source_ids or self._active
         self._later = [source_id for source_id in self._active if source_id not in self._own]
         self._as_of = max(source_ids) if source_ids else None
-        self._known: dict[str, Resolved] = {ELEMENTS: FROM_ELEMENTS}
+        self._known: Memory[str, Resolved] = Memory(_MAX_REMEMBERED)
         self.newer: set[str] = set()  # the tokens that only later releases know
 
     def resolve(self, texts: Iterable[str], *, suggest: bool = True) -> dict[str, Resolved]:
-        """A mapping that has at least these tokens."""
-        tokens = {text: classify(text) for text in texts if text not in self._known}
-        for text in [text for text in tokens if not is_storable(text)]:
-            self._known[text] = Refusal("invalid", f"{quoted(text)} {NOT_TEXT}")
-            del tokens[text]
-        if not tokens:
-            return self._known
+        """What each token means. With `suggest`, the refusal of an unknown name offers the nearest ones."""
+        distinct = list(dict.fromkeys(texts))
+        return dict(zip(distinct, self._known.recall(distinct, partial(self._resolve, suggest=suggest)), strict=True))
+
+    def _resolve(self, texts: list[str], *, suggest: bool) -> Iterator[Resolved]:
+        tokens = {text: classify(text) for text in texts if is_storable(text) and text != ELEMENTS}
         meanings = self._look_up(tokens, self._own)
         if self._later and (unknown := {text: token for text, token in tokens.items() if text not in meanings}):
             newer = self._look_up(unknown, self._later)
             self.newer.update(newer)
             meanings |= newer
         suggestions_left = _SUGGESTIONS_PER_CALL if suggest else 0
-        for text, token in tokens.items():
-            if (found := meanings.get(text)) is None:
+        for text in texts:
+            if text not in tokens:
+                yield FROM_ELEMENTS if text == ELEMENTS else Refusal("invalid", f"{quoted(text)} {NOT_TEXT}")
+            elif text in meanings:
+                yield _in_phase(meanings[text], tokens[text]) if tokens[text].phase else meanings[text]
+            else:
                 hint = ""
-                if token.kind.startswith("name") and suggestions_left:
-                    hint, suggestions_left = self._nearest_names(token.text), suggestions_left - 1
-                found = Refusal("unknown_compound", f"{quoted(text)} is not a known compound{hint}")
-            self._known[text] = _in_phase(found, token) if token.phase else found
-        return self._known
+                if tokens[text].kind.startswith("name") and suggestions_left:
+                    hint, suggestions_left = self._nearest_names(tokens[text].text), suggestions_left - 1
+                yield Refusal("unknown_compound", f"{quoted(text)} is not a known compound{hint}")
 
     def _look_up(self, tokens: dict[str, Token], source_ids: list[int]) -> dict[str, Resolved]:
         """The meaning of each token that these releases know, or that is a structure."""
@@ -135,14 +139,17 @@ class Resolver:
             source_ids,
             namespaces=[namespace for namespace, _ in ids],
         )
-        reactants = read_reactants(self._connection, {row[2] for row in rows}, self._as_of) if rows else {}
-        return {row[:2]: reactants[row[2]] for row in rows}  # the earliest source comes last, and stays
+        owners = {
+            (namespace, accession): compound_id for namespace, accession, compound_id in rows
+        }  # the earliest stays
+        reactants = read_reactants(self._connection, set(owners.values()), self._as_of)
+        return {xref: reactants[compound_id] for xref, compound_id in owners.items()}
 
     def by_key(self, keys: Collection[str], source_ids: list[int] | None = None) -> dict[str, Reactant]:
         """Another drawing's key is never one that was in use, so a compound stored under it since does not count."""
         aliases = self.by_id([("inchikey", key) for key in keys], source_ids)
         query = f"SELECT {REACTANT_COLUMNS} FROM compounds_as_of(%(as_of)s::int) c WHERE key = ANY(%(wanted)b)"
-        found = {row[1]: Reactant(*row) for row in self._rows(query, list(keys), source_ids)}
+        found = {one.key: one for one in starmap(Reactant, self._rows(query, list(keys), source_ids))}
         return found | {key: reactant for (_, key), reactant in aliases.items()}
 
     def _by_structure(self, texts: Collection[str]) -> dict[str, Resolved]:
@@ -170,7 +177,7 @@ class Resolver:
             list({fold(name) for name in names}),
             source_ids,
         )
-        reactants = read_reactants(self._connection, {row[-1] for row in rows}, self._as_of) if rows else {}
+        reactants = read_reactants(self._connection, {compound_id for *_, compound_id in rows}, self._as_of)
         candidates = defaultdict(list)
         for folded, spelling, rank, first_measured, xref, compound_id in rows:
             candidates[folded].append(_Candidate(spelling, rank, first_measured, xref, reactants[compound_id]))

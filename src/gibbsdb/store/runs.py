@@ -7,13 +7,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from psycopg.rows import class_row
-from psycopg.types.json import Jsonb
 
 from gibbsdb.errors import GibbsdbError
-from gibbsdb.store.connection import Connection, analyse, copy_rows, next_id, scalar, writing
-
-PREDICTION_RECORDS = ("prediction_records", "run_id reaction_id dg_prime_kj_mol sd_kj_mol electrons status detail")
-REDOX_RECORDS = ("redox_records", "run_id reaction_id e_prime_m_mv sd_mv baseline")
+from gibbsdb.store.connection import Connection, scalar
+from gibbsdb.store.scores import Result, add_scores, inherit_scores
+from gibbsdb.store.writing import analyse, insert_row, insert_rows, next_id, writing
 
 
 @dataclass(frozen=True)
@@ -40,14 +38,11 @@ class NewFit(NamedTuple):
     checksum: str
     summary: dict[str, Any]
     arrays: Mapping[str, np.ndarray]
-    named_weights: Mapping[str, float]
-    scores: Sequence[Sequence[Any]]
+    named_weights: Mapping[str, float] = {}
+    scores: Sequence[Result] = ()
 
 
 _RUN_COLUMNS = ", ".join(Run.__annotations__)
-_SCORE_COLUMNS = (
-    "model, protocol, subset, n, mae, median_ae, rmse, pearson_r, spearman_r, r2, coverage_95, mae_low, mae_high"
-)
 
 
 def read_run(connection: Connection, run_id: int) -> Run:
@@ -59,6 +54,7 @@ def read_run(connection: Connection, run_id: int) -> Run:
 
 
 def read_live_run(connection: Connection, run_id: int) -> Run:
+    """Raises if the run is retired."""
     if scalar(connection, "SELECT true FROM retirements WHERE run_id = %s", [run_id]):
         raise GibbsdbError(f"run {run_id} is retired")
     return read_run(connection, run_id)
@@ -66,6 +62,11 @@ def read_live_run(connection: Connection, run_id: int) -> Run:
 
 def promoted_run_id(connection: Connection, model: str) -> int | None:
     return scalar(connection, "SELECT run_id FROM promoted_runs WHERE model = %s", [model])
+
+
+def promoted_run(connection: Connection, model: str) -> Run | None:
+    run_id = promoted_run_id(connection, model)
+    return read_run(connection, run_id) if run_id else None
 
 
 def find_run(connection: Connection, checksum: str) -> int | None:
@@ -90,69 +91,37 @@ def _write_fit(connection: Connection, fit: NewFit) -> int:
     fit_id = next_id(connection, "fits", "fit_id")
     for name, array in fit.arrays.items():
         np.save(data := io.BytesIO(), array, allow_pickle=False)
-        connection.execute("INSERT INTO fit_arrays VALUES (%s, %s, %b)", [fit_id, name, data.getvalue()])
-    copy_rows(
-        connection,
-        "fit_features",
-        "fit_id feature weight_kj_mol",
-        ((fit_id, *row) for row in fit.named_weights.items()),
-    )
-    connection.execute("INSERT INTO fits VALUES (%s, %s, %s)", [fit_id, fit.checksum, Jsonb(fit.summary)])
+        insert_row(connection, "fit_arrays", {"fit_id": fit_id, "name": name, "data": data.getvalue()})
+    weights = ({"feature": name, "weight_kj_mol": weight} for name, weight in fit.named_weights.items())
+    insert_rows(connection, "fit_features", weights, fit_id=fit_id)
+    insert_row(connection, "fits", {"fit_id": fit_id, "checksum": fit.checksum, "summary": fit.summary})
     return fit_id
 
 
 def write_run(
     connection: Connection,
-    run: dict[str, Any],
+    run: Mapping[str, Any],
     fit: NewFit | int,
-    predictions: Iterable[Sequence[Any]],
-    table: tuple[str, str] = PREDICTION_RECORDS,
+    answers: Iterable[Mapping[str, Any]] = (),
+    table: str = "prediction_records",
 ) -> int:
-    """Store and seal a run in one transaction. `run` has the fields of Run but for its own id and its fit's."""
+    """Store and seal a run in one transaction, and return its id.
+
+    `run` has the fields of Run but for the two ids. `fit` is a new fit or the id of a stored one. `answers` are rows
+    of `table` without the run's id.
+    """
     with writing(connection):
         if existing := find_run(connection, run["checksum"]):
             return existing
         fit_id = fit if isinstance(fit, int) else find_fit(connection, fit.checksum) or _write_fit(connection, fit)
         run_id = next_id(connection, "runs", "run_id")
-        copy_rows(connection, *table, ((run_id, *row) for row in predictions))
-        values = run | {"run_id": run_id, "fit_id": fit_id}
-        connection.execute(
-            f"INSERT INTO runs ({_RUN_COLUMNS}) VALUES ({', '.join(f'%({name})s' for name in Run.__annotations__)})",
-            {name: Jsonb(value) if isinstance(value, dict) else value for name, value in values.items()},
-        )
-        connection.execute(  # a shared fit has the same held-out errors
-            f"""INSERT INTO scores (run_id, {_SCORE_COLUMNS}, edition)
-                SELECT DISTINCT ON (model, protocol, subset) %s, {_SCORE_COLUMNS}, 1 FROM evaluations
-                WHERE run_id IN (SELECT run_id FROM runs WHERE fit_id = %s)
-                ORDER BY model, protocol, subset, run_id DESC""",
-            [run_id, fit_id],
-        )
+        insert_rows(connection, table, answers, run_id=run_id)
+        insert_row(connection, "runs", {**run, "run_id": run_id, "fit_id": fit_id})
+        inherit_scores(connection, run_id, fit_id)
         if isinstance(fit, NewFit):
             add_scores(connection, run_id, fit.scores)
-        analyse(connection, f"{table[0]} runs")
+        analyse(connection, table, "runs")
     return run_id
-
-
-def _add_edition(connection: Connection, table: str, columns: str, rows: Iterable[Sequence[Any]]) -> None:
-    """Results are never replaced: those computed again are added, and the views show the latest."""
-    with writing(connection):
-        edition = next_id(connection, table, "edition")
-        copy_rows(connection, table, f"{columns} edition", ((*row, edition) for row in rows))
-
-
-def add_scores(connection: Connection, run_id: int, scores: Iterable[Sequence[Any]]) -> None:
-    columns = f"run_id {_SCORE_COLUMNS.replace(',', '')}"
-    _add_edition(connection, "scores", columns, ((run_id, *score) for score in scores))
-
-
-def add_comparisons(connection: Connection, rows: Iterable[Sequence[Any]]) -> None:
-    columns = "run_id model protocol subset versus_run_id mae_difference difference_low difference_high"
-    _add_edition(connection, "comparisons", columns, rows)
-
-
-def add_statistics(connection: Connection, run_id: int, statistics: Mapping[str, float]) -> None:
-    rows = ((run_id, *item) for item in statistics.items())
-    _add_edition(connection, "statistic_records", "run_id statistic value", rows)
 
 
 def kegg_statuses(connection: Connection, run: Run) -> list[tuple[int, str]]:

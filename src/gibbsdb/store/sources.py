@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 from gibbsdb.errors import GibbsdbError
 from gibbsdb.store.compounds import store_compounds
-from gibbsdb.store.connection import Connection, analyse, copy_rows, next_id, scalar, writing
+from gibbsdb.store.connection import Connection, scalar
 from gibbsdb.store.groups import index_groups
 from gibbsdb.store.reactions import store_reactions
 from gibbsdb.store.records import Provenance, Rejection, Release
+from gibbsdb.store.writing import analyse, insert_row, insert_rows, next_id, update_row, writing
 
 NETWORK = "network"
 _MAX_REJECTED_TEXT = 2000
@@ -63,35 +64,34 @@ def load(connection: Connection, provenance: Provenance, release: Release) -> Su
         query = "SELECT source_id FROM sources WHERE active AND name = %s AND path IS NOT DISTINCT FROM %s"
         replaces = scalar(connection, query, [provenance.name, provenance.path])
         source_id = next_id(connection, "sources", "source_id")
-        connection.execute(
-            """INSERT INTO sources (source_id, name, path, version, sha256, licence, citation, reader_version,
-                                    records, stored, rejected, active)
-               VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s, 0, 0, true)""",
-            [source_id, *provenance, len(release)],
-        )
+        counts = {"records": len(release), "stored": 0, "rejected": 0}
+        insert_row(connection, "sources", {"source_id": source_id, "active": True} | provenance._asdict() | counts)
         _activate_latest(connection)
         rejections = list(release.rejections)
         if release.compounds or release.implied:
             rejections += store_compounds(connection, source_id, release)
             if len(release) > _WORTH_ANALYSING:
-                analyse(connection, "compounds compound_xrefs compound_names binding_constants")
+                analyse(connection, "compounds", "compound_xrefs", "compound_names", "binding_constants")
         if release.reactions:
             rejections += store_reactions(connection, source_id, release)
-            analyse(connection, "compounds reactions participants reaction_records observation_records redox_pairs")
+            analyse(
+                connection,
+                "compounds",
+                "reactions",
+                "participants",
+                "reaction_records",
+                "observation_records",
+                "redox_pairs",
+            )
         index_groups(connection)
         rejections.sort(key=lambda rejection: (len(rejection.place), rejection.place))
         stored = len(release) - len(rejections)
         if not stored:
             cause = f"{rejections[0].place}: {rejections[0].reason}" if rejections else "it has no records"
             raise GibbsdbError(f"nothing could be loaded from {provenance.path or provenance.name}: {cause}")
-        copy_rows(
-            connection,
-            "rejections",
-            "source_id place text status reason namespace accession",
-            ((source_id, r.place, r.text[:_MAX_REJECTED_TEXT], *r[2:]) for r in rejections),
-        )
-        query = "UPDATE sources SET stored = %s, rejected = %s WHERE source_id = %s"
-        connection.execute(query, [stored, len(rejections), source_id])
+        rows = (one._asdict() | {"text": one.text[:_MAX_REJECTED_TEXT]} for one in rejections)
+        insert_rows(connection, "rejections", rows, source_id=source_id)
+        update_row(connection, "sources", {"source_id": source_id}, {"stored": stored, "rejected": len(rejections)})
     return Summary(source_id, provenance.name, stored, len(rejections), False, replaces, tuple(rejections))
 
 
@@ -101,12 +101,13 @@ def withdraw(connection: Connection, source_id: int) -> str:
         row = connection.execute("SELECT name, path FROM sources WHERE source_id = %s", [source_id]).fetchone()
         if row is None:
             raise GibbsdbError(f"there is no source {source_id}; gibbsdb sources lists them")
-        if row[0] == "equilibrator":
+        name, path = row
+        if name == "equilibrator":
             raise GibbsdbError("equilibrator cannot be withdrawn: every other source refers to its compounds")
         query = "UPDATE sources SET withdrawn_at = now() WHERE source_id = %s AND withdrawn_at IS NULL"
         connection.execute(query, [source_id])
         _activate_latest(connection)
-    return str(row[1] or row[0])
+    return str(path or name)
 
 
 def _activate_latest(connection: Connection) -> None:
@@ -136,3 +137,8 @@ def was_withdrawn(connection: Connection, provenance: Provenance) -> bool:
 def measurement_files(connection: Connection, source_ids: set[int]) -> list[tuple[int, str]]:
     query = "SELECT source_id, path FROM sources WHERE name = 'measurements' AND source_id = ANY(%s::int[]) ORDER BY 1"
     return connection.execute(query, [list(source_ids)]).fetchall()
+
+
+def rejections_query(source_id: int) -> str:
+    """For a user to run."""
+    return f"SELECT * FROM rejections WHERE source_id = {source_id}"

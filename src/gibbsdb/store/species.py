@@ -2,15 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from gibbsdb.chem.species import Constant, Species
-from gibbsdb.store.connection import Connection, analyse, copy_rows, next_id, scalar, writing
+from gibbsdb.chem.species import SPECIES_FIELDS, Constant, Species, SpeciesTable
+from gibbsdb.store.connection import Connection, scalar
+from gibbsdb.store.writing import analyse, column_names, insert_row, insert_rows, next_id, writing
 
 # Of two sources that measured one constant, the earlier in this list counts.
 _SOURCE_ORDER = ["textbook", "alberty", "dwar-ibond"]
-_COLUMNS = "compound_id, protons, charge, magnesiums, dg_kj_mol, log_k, source, reference"
 
 
 def read_constants(
@@ -40,11 +41,30 @@ def find_species_set(connection: Connection, checksum: str) -> int | None:
     return scalar(connection, "SELECT species_set_id FROM species_sets WHERE checksum = %s", [checksum])
 
 
-def already_derived(connection: Connection, policy: str, pka_run_id: int) -> dict[int, int]:
-    """By compound: a set that holds its species under this policy and pka run."""
-    query = """SELECT DISTINCT compound_id, species_set_id FROM species WHERE species_set_id = (
-                   SELECT max(species_set_id) FROM species_sets WHERE policy = %s AND pka_run_id = %s)"""
-    return dict(connection.execute(query, [policy, pka_run_id]).fetchall())
+class Derived(NamedTuple):
+    """Compounds whose species a stored set holds."""
+
+    set_id: int | None
+    compound_ids: set[int]
+
+
+def already_derived(connection: Connection, policy: str, pka_run_id: int, wanted: Collection[int]) -> Derived:
+    """Those of the wanted compounds that are in the latest set of this policy and pka run."""
+    query = "SELECT max(species_set_id) FROM species_sets WHERE policy = %s AND pka_run_id = %s"
+    set_id = scalar(connection, query, [policy, pka_run_id])
+    held = connection.execute("SELECT DISTINCT compound_id FROM species WHERE species_set_id = %s", [set_id])
+    return Derived(set_id, {compound_id for (compound_id,) in held if compound_id in wanted})
+
+
+def _row(compound_id: int, species: Species) -> dict[str, Any]:
+    row = species._asdict()
+    constant = row.pop("constant")
+    return row | {
+        "compound_id": compound_id,
+        "log_k": constant and constant.log_k,
+        "source": constant and constant.evidence,
+        "reference": constant and constant.reference,
+    }
 
 
 def write_species_set(
@@ -53,30 +73,23 @@ def write_species_set(
     policy: str,
     pka_run_id: int,
     species: Mapping[int, list[Species]],
-    copied: Mapping[int, int],
+    reused: Derived,
 ) -> int:
-    """`copied` gives, for the compounds that are not in `species`, the set to take theirs from."""
+    """Seal a set of the new `species` and the `reused` ones, and return its id."""
     with writing(connection):
         if existing := find_species_set(connection, checksum):
             return existing
         set_id = next_id(connection, "species_sets", "species_set_id")
-        copy_rows(
-            connection,
-            "species",
-            f"species_set_id {_COLUMNS.replace(',', '')}",
-            (
-                (set_id, compound_id, *one[:4], *(one.constant[2:] if one.constant else (None, None, None)))
-                for compound_id, own in species.items()
-                for one in own
-            ),
-        )
+        rows = (_row(compound_id, one) for compound_id, own in species.items() for one in own)
+        insert_rows(connection, "species", rows, species_set_id=set_id)
+        columns = ", ".join(column_names("species", without=["species_set_id"]))
         connection.execute(
-            f"""INSERT INTO species (species_set_id, {_COLUMNS}) SELECT %s, {_COLUMNS} FROM species
-                JOIN unnest(%b::int[], %b::int[]) AS copied (compound_id, species_set_id)
-                USING (compound_id, species_set_id) ORDER BY compound_id""",
-            [set_id, list(copied), list(copied.values())],
+            f"""INSERT INTO species (species_set_id, {columns}) SELECT %s, {columns} FROM species
+                WHERE species_set_id = %s AND compound_id = ANY(%b::int[]) ORDER BY compound_id""",
+            [set_id, reused.set_id, list(reused.compound_ids)],
         )
-        connection.execute("INSERT INTO species_sets VALUES (%s, %s, %s, %s)", [set_id, checksum, policy, pka_run_id])
+        row = {"species_set_id": set_id, "checksum": checksum, "policy": policy, "pka_run_id": pka_run_id}
+        insert_row(connection, "species_sets", row)
         analyse(connection, "species")
     return set_id
 
@@ -90,14 +103,14 @@ def read_species_set(connection: Connection, set_id: int) -> tuple[str, int]:
     return row[0], row[1]
 
 
-def read_species(connection: Connection, set_id: int, compound_ids: Collection[int]) -> dict[int, np.ndarray]:
-    """Rows of protons, charge, magnesiums and energy, for those of the compounds that are in the set."""
+def read_species(connection: Connection, set_id: int, compound_ids: Collection[int]) -> dict[int, SpeciesTable]:
+    """By compound id, for those of the compounds that are in the set."""
     rows = connection.execute(
-        """SELECT compound_id, protons, charge, magnesiums, dg_kj_mol FROM species
-           WHERE species_set_id = %s AND compound_id = ANY(%b::int[]) ORDER BY 1, 2, 4""",
+        f"""SELECT compound_id, {", ".join(SPECIES_FIELDS.names or ())} FROM species
+            WHERE species_set_id = %s AND compound_id = ANY(%b::int[]) ORDER BY compound_id, protons, magnesiums""",
         [set_id, list(compound_ids)],
         binary=True,
     ).fetchall()
-    table = np.array(rows, float).reshape(-1, 5)
-    owners, starts = np.unique(table[:, 0], return_index=True)
-    return dict(zip(owners.astype(int).tolist(), np.split(table[:, 1:], starts[1:]), strict=False))
+    owners, starts = np.unique([compound_id for compound_id, *_ in rows], return_index=True)
+    table = np.array([row[1:] for row in rows], SPECIES_FIELDS)
+    return dict(zip(owners.tolist(), np.split(table, starts[1:]), strict=False))

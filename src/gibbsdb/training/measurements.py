@@ -1,28 +1,39 @@
 """Stored measurements as a training set."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
 
+from gibbsdb.chem.condition_rows import ConditionRows, condition_rows
 from gibbsdb.chem.conditions import Conditions
+from gibbsdb.chem.species import without_magnesium
 from gibbsdb.errors import GibbsdbError
 from gibbsdb.models.contribution import in_group_range
 from gibbsdb.models.training_set import Measured, TrainingSet, build_training_set
-from gibbsdb.prediction.estimator import stoichiometry_of
 from gibbsdb.prediction.features import FeatureSource
+from gibbsdb.prediction.predictor import Predictor
 from gibbsdb.prediction.speciation import Speciation
 from gibbsdb.store import catalogue, fingerprints
+from gibbsdb.store.catalogue import Observation
 from gibbsdb.store.connection import Connection
+from gibbsdb.store.records import Measurement
 
 MAX_MEASURED_REACTIONS = 5000  # the models hold a dense matrix of this many squared
 
 
-def assumed_conditions(reported: list[tuple[float | None, ...]], parameters: Mapping[str, Any]) -> np.ndarray:
-    """[rows, 4], with a run's assumptions in the place of what was not reported."""
-    conditions = np.array(reported, float).reshape(-1, 4)
-    return np.where(np.isnan(conditions), [parameters[f"assumed_{name}"] for name in Conditions._fields], conditions)
+def assumed_conditions(
+    measurements: Iterable[Observation | Measurement], parameters: Mapping[str, Any]
+) -> ConditionRows:
+    """One row for each measurement, with a run's assumptions in the place of what was not reported."""
+    return condition_rows(
+        [
+            parameters[f"assumed_{name}"] if (value := getattr(one, name)) is None else value
+            for name in Conditions._fields
+        ]
+        for one in measurements
+    )
 
 
 def training_set(
@@ -35,9 +46,9 @@ def training_set(
     """The measurements brought to the reference conditions, and the ids of those that could be."""
     observations = catalogue.read_observations(connection, observation_ids)
     reactions = catalogue.read_reactions(connection, {observation.reaction_id for observation in observations}, as_of)
-    conditions = assumed_conditions([observation.conditions for observation in observations], parameters)
+    conditions = assumed_conditions(observations, parameters)
     measured = [observation.as_measured(reactions[observation.reaction_id]) for observation in observations]
-    shifts = speciation.shifts(*stoichiometry_of(measured), conditions)
+    shifts = speciation.shifts(measured, conditions)
     values = defaultdict(list)
     for observation, reaction, shift in zip(observations, measured, shifts.tolist(), strict=True):
         if observation.dg_prime_kj_mol is not None:
@@ -46,9 +57,10 @@ def training_set(
             )
             continue
         # The energy of one species fixes that of the compound, if the compound has that species.
-        for _, charge, magnesiums, relative in speciation.species([reaction.terms[0][0]])[0].tolist():
-            if (charge, magnesiums) == (observation.species_charge, 0):
-                values[observation.reaction_id].append((observation, observation.species_dg_kj_mol - relative))
+        ((compound, _),) = reaction.terms
+        free = without_magnesium(*speciation.species([compound]))
+        for relative in free["dg_kj_mol"][free["charge"] == observation.species_charge].tolist():
+            values[observation.reaction_id].append((observation, observation.species_dg_kj_mol - relative))
     if not 10 <= len(values) <= MAX_MEASURED_REACTIONS:
         raise GibbsdbError(f"training needs 10 to {MAX_MEASURED_REACTIONS} measured reactions, not {len(values)}")
     rows = [
@@ -56,6 +68,15 @@ def training_set(
         for key, own in values.items()
     ]
     return build_training_set(rows), sorted(one.observation_id for own in values.values() for one, _ in own)
+
+
+def training_set_of(connection: Connection, predictor: Predictor) -> TrainingSet:
+    """What a stored run was trained on."""
+    run = predictor.run
+    training, _ = training_set(
+        connection, run.observation_ids, predictor.speciation, run.parameters, run.last_source_id
+    )
+    return training
 
 
 def cc_in_range(connection: Connection, source_ids: list[int], training: TrainingSet) -> dict[str, np.ndarray]:

@@ -1,8 +1,8 @@
 """The stored binding constants as training data for the pka model."""
 
 import logging
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from gibbsdb.models.magnesium import Complex, fit_magnesium
 from gibbsdb.models.pka_training import Example, fit_network
 from gibbsdb.store import catalogue, runs, species
 from gibbsdb.store.connection import Connection
+from gibbsdb.training.plans import Plan
 
 log = logging.getLogger(__name__)
 
@@ -34,25 +35,26 @@ class Known(NamedTuple):
 def known_constants(connection: Connection, source_ids: list[int]) -> list[Known]:
     """One compound for each skeleton, since the model does not see stereochemistry."""
     constants = species.read_constants(connection, source_ids)
-    chosen: dict[str, tuple[Reactant, list[Constant], list[Constant], list[Constant]]] = {}
+    chosen: dict[str, Reactant] = {}
     for compound in catalogue.read_with_constants(connection, source_ids):
         own = constants[compound.energy_key]
-        measured = consensus(constant for constant in own if constant.evidence == MEASURED)
-        imported = [constant for constant in own if constant.evidence == IMPORTED]
-        compiled = [constant for constant in own if constant.evidence == COMPILED]
-        small = sum((compound.elements or {}).values()) <= _MAX_IMPORTED_ATOMS
-        skeleton = compound.energy_key[:14]
-        if (
-            measured
-            or compiled
-            or (skeleton not in chosen and (small or any(constant.magnesiums for constant in imported)))
-        ):
-            chosen[skeleton] = compound, measured, imported, compiled
-    described = describe_all([compound.smiles or "" for compound, *_ in chosen.values()])
-    return [Known(row[0], one, *row[1:]) for row, one in zip(chosen.values(), described, strict=True)]
+        is_only_imported = all(constant.evidence == IMPORTED for constant in own)
+        teaches = compound.heavy_atoms <= _MAX_IMPORTED_ATOMS or any(constant.magnesiums for constant in own)
+        if not is_only_imported or (teaches and compound.skeleton not in chosen):
+            chosen[compound.skeleton] = compound
+
+    def with_evidence(compound: Reactant, evidence: str) -> list[Constant]:
+        return [constant for constant in constants[compound.energy_key] if constant.evidence == evidence]
+
+    described = describe_all([compound.smiles or "" for compound in chosen.values()])
+    return [
+        Known(c, own, consensus(with_evidence(c, MEASURED)), with_evidence(c, IMPORTED), with_evidence(c, COMPILED))
+        for c, own in zip(chosen.values(), described, strict=True)
+    ]
 
 
 def fit_weights(known: Sequence[Known], epochs: int | None, seed: int) -> dict[str, np.ndarray]:
+    """The arrays of a pka run: the network's weights, the Mg²⁺ model, and the tolerances of the checks."""
     measured = [Example(one.described.graph, ladder_of(one.measured)) for one in known if ladder_of(one.measured)]
     sound = [one for one in known if one.imported and fits_structure(one.described.graph, ladder_of(one.imported))]
     imported = [Example(one.described.graph, ladder_of(one.imported)) for one in sound if not ladder_of(one.measured)]
@@ -71,9 +73,12 @@ def fit_weights(known: Sequence[Known], epochs: int | None, seed: int) -> dict[s
     return weights | fit_magnesium(complexes) | {"pka_tolerance": np.array(PKA_TOLERANCE)}
 
 
-def fit_pka(
-    connection: Connection, source_ids: list[int], parameters: Mapping[str, Any], seed: int, checksum: str
-) -> runs.NewFit:
-    known = known_constants(connection, source_ids)
+def fit(connection: Connection, plan: Plan) -> runs.NewFit:
+    known = known_constants(connection, plan.source_ids)
     summary = {"compounds": len(known), "measured": sum(bool(one.measured) for one in known)}
-    return runs.NewFit(checksum, summary, fit_weights(known, parameters["epochs"], seed), {}, [])
+    return runs.NewFit(plan.checksum, summary, fit_weights(known, plan.parameters["epochs"], plan.seed))
+
+
+def seal(connection: Connection, plan: Plan, fitted: runs.NewFit) -> int:
+    """Returns the id of the run."""
+    return runs.write_run(connection, plan.fields(observation_ids=[]), fitted)

@@ -52,7 +52,12 @@ class Plan:
     def on(self, base: "Plan") -> "Plan":
         return replace(self, base=base)
 
+    @property
+    def last_source_id(self) -> int:
+        return max(self.source_ids)
+
     def fields(self, **more: Any) -> dict[str, Any]:
+        """The columns of its row in runs."""
         names = ("model", "parameters", "seed", "source_ids", "versions", "checksum")
         return {name: getattr(self, name) for name in names} | more
 
@@ -95,6 +100,7 @@ def require_current_readers(connection: Connection, being_read: Collection[str] 
 
 
 def plan_run(connection: Connection, model: str, parameters: Mapping[str, Any] | None = None, seed: int = 0) -> Plan:
+    """A run on today's sources, with the model's default parameters but for those given."""
     settings = with_defaults(model, parameters or {})
     active = sources_of(connection, model)
     if not active:
@@ -109,8 +115,7 @@ def plan_run(connection: Connection, model: str, parameters: Mapping[str, Any] |
 
 def current_plan(connection: Connection, model: str, seed: int | None = None) -> Plan:
     """A run on today's sources with the settings of the promoted one."""
-    run_id = runs.promoted_run_id(connection, model)
-    promoted = runs.read_run(connection, run_id) if run_id else None
+    promoted = runs.promoted_run(connection, model)
     if promoted is None:
         return plan_run(connection, model, seed=seed or 0)
     return plan_run(connection, model, promoted.parameters, promoted.seed if seed is None else seed)

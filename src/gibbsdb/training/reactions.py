@@ -1,74 +1,110 @@
-"""From the stored sources to a sealed run."""
+"""The stages of training a model of reaction energies, in their order."""
 
 import logging
+from typing import NamedTuple
 
+from gibbsdb.chem.reactions import Reaction
 from gibbsdb.errors import GibbsdbError, Transient
+from gibbsdb.models.fit import Fit
 from gibbsdb.models.linear import LinearModel
 from gibbsdb.models.protocols import fit_model, reaction_scores, stored_arrays
-from gibbsdb.models.registry import NOOR_GROUPS, REDOX, model_spec
-from gibbsdb.prediction.estimator import Estimator
+from gibbsdb.models.registry import NOOR_GROUPS, model_spec
+from gibbsdb.models.scores import Score
+from gibbsdb.models.training_set import TrainingSet
+from gibbsdb.prediction.estimator import Estimate, Estimator
 from gibbsdb.prediction.features import FeatureSource
 from gibbsdb.prediction.speciation import Speciation
 from gibbsdb.store import catalogue, fingerprints, runs
-from gibbsdb.store.connection import Connection, writing
+from gibbsdb.store.connection import Connection
+from gibbsdb.store.writing import writing
 from gibbsdb.training.measurements import cc_in_range, training_set
-from gibbsdb.training.plans import Plan, digest, require_current_readers, sources_of
+from gibbsdb.training.plans import Plan, digest, sources_of
 
 log = logging.getLogger(__name__)
 
 
-def train(connection: Connection, plan: Plan) -> int:
-    """The run that the plan describes: the existing one, or a new one that is sealed and not yet promoted."""
-    if existing := runs.find_run(connection, plan.checksum):
-        return existing
-    require_current_readers(connection)
-    if plan.base is None:
-        from gibbsdb.training.pka import fit_pka
-
-        fit = fit_pka(connection, plan.source_ids, plan.parameters, plan.seed, plan.checksum)
-        return runs.write_run(
-            connection, plan.fields(observation_ids=[], feature_set=None, species_set_id=None), fit, []
-        )
-    if plan.model == REDOX:
-        from gibbsdb.training.redox import train_redox
-
-        return train_redox(connection, plan, train(connection, plan.base))
-    return _train_reactions(connection, plan, train(connection, plan.base))
+class Inputs(NamedTuple):
+    reactions: dict[int, Reaction]  # every stored reaction of the plan's sources, by id
+    observation_ids: list[int]
+    feature_set: str
+    species_set_id: int
 
 
-def _train_reactions(connection: Connection, plan: Plan, pka_run_id: int) -> int:
-    spec, as_of = model_spec(plan.model), max(plan.source_ids)
-    feature_set = (
-        fingerprints.group_set(connection, plan.source_ids) if spec.feature_set == NOOR_GROUPS else spec.feature_set
-    )
+class Fitted(NamedTuple):
+    model: LinearModel
+    training: TrainingSet
+    observation_ids: list[int]  # those that could be used
+    checksum: str
+    fit: Fit | int  # a new fit, or the id of a stored one with this checksum
+
+
+def speciate(connection: Connection, plan: Plan, pka_run_id: int) -> Inputs:
+    """Reads what the run is made of, and stores the species of its compounds."""
+    feature_set = model_spec(plan.model).feature_set
+    if feature_set == NOOR_GROUPS:
+        feature_set = fingerprints.group_set(connection, plan.source_ids)
     if feature_set is None:
         raise GibbsdbError(f"{plan.model} needs Noor's group vectors; run: gibbsdb ingest noor")
     with writing(connection):  # no ingest between the check and the read
         if [source.source_id for source in sources_of(connection, plan.model)] != plan.source_ids:
             raise Transient("the sources changed while training; train again")
         counting = catalogue.counting_observations(connection, noor_only=plan.parameters["measurements"] == "noor")
-        reactions = catalogue.read_reactions(connection, catalogue.reaction_ids_of(connection, plan.source_ids), as_of)
-    speciation = Speciation(connection, pka_run_id, plan.parameters["species"])
-    set_id = speciation.seal({reactant for reaction in reactions.values() for reactant, _ in reaction.terms})
-    training, used = training_set(connection, counting, speciation, plan.parameters, as_of)
-    features = FeatureSource(connection, feature_set, as_of, store=True)
+        reaction_ids = catalogue.reaction_ids_of(connection, plan.source_ids)
+        reactions = catalogue.read_reactions(connection, reaction_ids, plan.last_source_id)
+    compounds = {reactant for reaction in reactions.values() for reactant, _ in reaction.terms}
+    species_set_id = Speciation(connection, pka_run_id, plan.parameters["species"]).seal(compounds)
+    return Inputs(reactions, counting, feature_set, species_set_id)
 
-    keys, matrix = [compound.energy_key for compound in training.compounds], training.stoichiometry
-    data = [keys, matrix.indptr, matrix.indices, matrix.data, training.dg, training.support, training.reaction_ids]
-    checksum = digest(plan.model, spec.version, plan.parameters, plan.versions, feature_set, data, training.reaction_dg)
-    fit: runs.NewFit | int
+
+def _features(connection: Connection, plan: Plan, inputs: Inputs) -> FeatureSource:
+    return FeatureSource(connection, inputs.feature_set, plan.last_source_id, store=True)
+
+
+def fit(connection: Connection, plan: Plan, inputs: Inputs) -> Fitted:
+    """A stored fit to the same measurements is used again: a new catalogue alone needs no new one."""
+    speciation = Speciation.of_set(connection, inputs.species_set_id)
+    training, used = training_set(connection, inputs.observation_ids, speciation, plan.parameters, plan.last_source_id)
+    checksum = digest(plan.model, plan.parameters, plan.versions, inputs.feature_set, training.contents())
     if fit_id := runs.find_fit(connection, checksum):
-        fit, model = fit_id, LinearModel.from_arrays(runs.read_arrays(connection, fit_id))
-    else:
-        compounds = features.design(training.compounds)
-        log.info("Fitting %s to %d measured reactions", plan.model, len(training.reaction_ids))
-        fitted = fit_model(plan.model, plan.parameters, training, compounds)
-        subsets = cc_in_range(connection, plan.source_ids, training)
-        scores = reaction_scores(plan.model, "loo", training, fitted.held, subsets, fitted.in_range)
-        arrays = stored_arrays(fitted, training)
-        model, fit = fitted.model, runs.NewFit(checksum, fitted.summary, arrays, fitted.named_weights, scores)
+        return Fitted(LinearModel.from_arrays(runs.read_arrays(connection, fit_id)), training, used, checksum, fit_id)
+    compounds = _features(connection, plan, inputs).design(training.compounds)
+    log.info("Fitting %s to %d measured reactions", plan.model, len(training.reaction_ids))
+    new = fit_model(plan.model, plan.parameters, training, compounds)
+    return Fitted(new.model, training, used, checksum, new)
 
-    log.info("Predicting %d stored reactions with %s", len(reactions), plan.model)
-    estimates = Estimator(model, features).estimate(list(reactions.values()))
-    run = plan.fields(observation_ids=used, feature_set=feature_set, species_set_id=set_id)
-    return runs.write_run(connection, run, fit, ((key, *row) for key, row in zip(reactions, estimates, strict=True)))
+
+def evaluate(connection: Connection, plan: Plan, fitted: Fitted) -> list[Score]:
+    """The leave-one-out scores of a new fit. A stored one has its own."""
+    if not isinstance(fitted.fit, Fit):
+        return []
+    subsets = cc_in_range(connection, plan.source_ids, fitted.training)
+    return reaction_scores(plan.model, "loo", fitted.training, fitted.fit.held, subsets, fitted.fit.in_range)
+
+
+def predict(connection: Connection, plan: Plan, inputs: Inputs, fitted: Fitted) -> dict[int, Estimate]:
+    """By reaction id, at the reference conditions."""
+    log.info("Predicting %d stored reactions with %s", len(inputs.reactions), plan.model)
+    estimator = Estimator(fitted.model, _features(connection, plan, inputs))
+    return dict(zip(inputs.reactions, estimator.estimate(list(inputs.reactions.values())), strict=True))
+
+
+def seal(
+    connection: Connection,
+    plan: Plan,
+    inputs: Inputs,
+    fitted: Fitted,
+    scores: list[Score],
+    estimates: dict[int, Estimate],
+) -> int:
+    """Returns the id of the run."""
+    own = fitted.fit
+    stored = (
+        runs.NewFit(fitted.checksum, own.summary, stored_arrays(own, fitted.training), own.named_weights, scores)
+        if isinstance(own, Fit)
+        else own
+    )
+    run = plan.fields(
+        observation_ids=fitted.observation_ids, feature_set=inputs.feature_set, species_set_id=inputs.species_set_id
+    )
+    answers = ({"reaction_id": reaction_id} | estimate._asdict() for reaction_id, estimate in estimates.items())
+    return runs.write_run(connection, run, stored, answers)

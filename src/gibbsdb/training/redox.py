@@ -1,102 +1,145 @@
-"""From a gp run, measured potentials and whatever energies have been computed, to a sealed redox run."""
+"""The stages of training the redox model: calibrate baselines on measured potentials, and predict the network."""
 
 import logging
-from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from gibbsdb.chem.mopac import scatter_kj_mol
 from gibbsdb.errors import GibbsdbError
-from gibbsdb.models.redox import Calibration, fit_calibration, leave_one_out
-from gibbsdb.models.scores import score
+from gibbsdb.models.redox import Calibration, fit_calibration
+from gibbsdb.models.scores import Score, score
 from gibbsdb.prediction.predictor import Predictor
 from gibbsdb.store import redox, runs
 from gibbsdb.store.connection import Connection
 from gibbsdb.store.resolver import read_reactants
+from gibbsdb.training.measurements import training_set_of
 from gibbsdb.training.plans import Plan
-from gibbsdb.training.redox_data import MV_PER_KJ, Couple, RedoxData, fingerprint_changes
+from gibbsdb.training.redox_baselines import (
+    GP,
+    PM7,
+    Potentials,
+    baseline_matrix,
+    complete_rows,
+    from_gp_unseen,
+    parts_of,
+)
+from gibbsdb.training.redox_couples import Couple, deviation_mv, fingerprint_changes, millimolar_offsets
+from gibbsdb.training.redox_potentials import measured_couples
 
 log = logging.getLogger(__name__)
 
 MIN_COUPLES = 20
+GP_AND_PM7 = f"{GP}+{PM7}"  # refines gp for the couples that have been computed
+_LEAST_GAIN = 1  # mV²
 
 
-def train_redox(connection: Connection, plan: Plan, gp_run_id: int) -> int:
-    data = RedoxData(connection, Predictor(connection, runs.read_run(connection, gp_run_id)))
-    couples, measured, published, observation_ids = data.measured
-    settings, arrays = plan.parameters, data.predictor.arrays
-    log.info("Fitting redox to %d potentials", len(couples))
-    fingerprints = fingerprint_changes(couples, settings["fingerprint"], settings["radius"])
-    # The network's pairs were never measured, so the calibration learns from what gp says without a pair's data.
-    from_gp, gp_sd = data.gp_unseen(
-        couples, data.predictor.estimator.model, arrays["dual"], np.arange(len(arrays["dual"]))
-    )
+class Calibrated(NamedTuple):
+    gp_run: runs.Run
+    calibrations: dict[str, Calibration]  # by baseline: the one that was asked for, and perhaps its refinement
+    usual_gp_sd_mv: float  # of the measured couples
+    scores: list[Score]
+    potentials: int
+    observation_ids: list[int]
 
-    calibrations, scores = {}, []
-    chosen = settings["baseline"]
-    for name in [chosen, "gp+pm7"] if chosen == "gp" else [chosen]:
-        baselines = data.baselines(couples, name, from_gp, published)
-        rows = np.flatnonzero(~np.isnan(baselines).any(axis=1))
+
+def fit(connection: Connection, plan: Plan, gp_run_id: int) -> Calibrated:
+    gp, settings = Predictor(connection, runs.read_run(connection, gp_run_id)), plan.parameters
+    measured = measured_couples(connection, gp)
+    log.info("Fitting redox to %d potentials", len(measured.couples))
+    fingerprints = fingerprint_changes(measured.couples, settings["fingerprint"], settings["radius"])
+    # The network's couples were never measured, so the calibration learns from what gp says without a couple's data.
+    training = training_set_of(connection, gp)
+    from_gp = from_gp_unseen(gp, measured.couples, training, gp.estimator.model, gp.arrays["dual"])
+    ready = {GP: from_gp.e_prime_m_mv} | measured.published
+
+    calibrations, scores, asked = {}, [], settings["baseline"]
+    for baseline in [GP, GP_AND_PM7] if asked == GP else [asked]:
+        baselines = baseline_matrix(connection, gp, measured.couples, baseline, ready)
+        rows = complete_rows(baselines)
         if len(rows) >= MIN_COUPLES:
-            calibrations[name] = fit_calibration(
-                baselines[rows], fingerprints[rows], measured[rows], bits=settings["bits"], seed=plan.seed
-            )
-            scores.append(
-                score((plan.model, "loo", name), measured[rows], *leave_one_out(calibrations[name], measured[rows]))
-            )
-        elif name == chosen:
+            values = measured.e_prime_m_mv[rows]
+            own = fit_calibration(baselines[rows], fingerprints[rows], values, bits=settings["bits"], seed=plan.seed)
+            calibrations[baseline] = own
+            scores.append(score((plan.model, "loo", baseline), values, own.held.mean, own.held.sd))
+        elif baseline == asked:
             raise GibbsdbError(
-                f"the baseline {name} exists for {len(rows)} measured pairs, and {MIN_COUPLES} are needed"
+                f"the baseline {asked} exists for {len(rows)} measured pairs, and {MIN_COUPLES} are needed"
             )
-
-    summary = {"gp_run_id": gp_run_id, "potentials": len(couples)} | {
-        n: c.line.round(3).tolist() for n, c in calibrations.items()
-    }
-    stored = {key: array for name, one in calibrations.items() for key, array in one.arrays(name).items()}
-    fit = runs.NewFit(plan.checksum, summary, stored, {}, scores)
-    rows_out = list(_predict_network(connection, data, settings, calibrations, float(np.median(gp_sd))))
-    run = plan.fields(observation_ids=observation_ids, feature_set=None, species_set_id=None)
-    return runs.write_run(connection, run, fit, rows_out, table=runs.REDOX_RECORDS)
+    usual_sd = float(np.median(from_gp.sd_mv))
+    return Calibrated(gp.run, calibrations, usual_sd, scores, len(measured.couples), measured.observation_ids)
 
 
-def _predict_network(
-    connection: Connection,
-    data: RedoxData,
-    settings: Mapping[str, Any],
-    calibrations: dict[str, Calibration],
-    usual_sd: float,
-) -> Iterator[tuple[Any, ...]]:
-    pairs = redox.read_pairs(connection, data.predictor.run.source_ids)
-    if not pairs:
-        return
+class _Network:
+    """The couples of a gp run's network, with what every calibration reads of them."""
+
+    def __init__(
+        self, connection: Connection, plan: Plan, calibrated: Calibrated, pairs: list[redox.NetworkPair]
+    ) -> None:
+        self._connection, self._calibrated = connection, calibrated
+        self._gp = Predictor(connection, calibrated.gp_run)
+        compounds = read_reactants(connection, {key for pair in pairs for key in (pair.oxidized_id, pair.reduced_id)})
+        self._couples = [Couple(compounds[one.oxidized_id], compounds[one.reduced_id], one.category) for one in pairs]
+        self._fingerprints = fingerprint_changes(
+            self._couples, plan.parameters["fingerprint"], plan.parameters["radius"]
+        )
+        stored = redox.read_half_reactions(connection, calibrated.gp_run.run_id)
+        e_prime_mv, sd_mv = np.array([stored.get(pair.reaction_id, (np.nan, np.nan)) for pair in pairs]).T
+        self._from_gp = Potentials(e_prime_mv + millimolar_offsets(self._couples), sd_mv)
+
+    def calibrate(self, baseline: str) -> Potentials:
+        """NaN for the couples that lack the baseline."""
+        ready = {GP: self._from_gp.e_prime_m_mv}
+        baselines = baseline_matrix(self._connection, self._gp, self._couples, baseline, ready)
+        rows = complete_rows(baselines)
+        mean, sd = np.full((2, len(self._couples)), np.nan)
+        mean[rows], sd[rows] = self._calibrated.calibrations[baseline].predict(
+            baselines[rows], self._fingerprints[rows]
+        )
+        if GP in parts_of(baseline):
+            # The measured couples show how far gp errs on ordinary carbonyls. Where it is less sure, so are we.
+            sd = np.sqrt(sd**2 + np.maximum(self._from_gp.sd_mv**2 - self._calibrated.usual_gp_sd_mv**2, 0))
+        return Potentials(mean, sd)
+
+    def pm7_scatter(self, baseline: str) -> np.ndarray:
+        """[couples]: the variance in mV² that the rough PM7 energies of two large molecules add."""
+        slopes = dict(zip(parts_of(baseline), self._calibrated.calibrations[baseline].slopes, strict=True))
+        atoms = np.array([couple.reduced.heavy_atoms + couple.reduced.protons for couple in self._couples])
+        return 2 * (slopes.get(PM7, 0) * deviation_mv(scatter_kj_mol(atoms))) ** 2
+
+
+def predict(connection: Connection, plan: Plan, calibrated: Calibrated) -> list[dict[str, Any]]:
+    """Rows of redox_records, for the couples of the network that have the baseline."""
+    if not (pairs := redox.read_pairs(connection, calibrated.gp_run.source_ids)):
+        return []
     log.info("Predicting %d potentials", len(pairs))
-    compounds = read_reactants(connection, {compound_id for pair in pairs for compound_id in pair[1:3]})
-    couples = [Couple(compounds[pair.oxidized_id], compounds[pair.reduced_id], pair.category) for pair in pairs]
-    halves = redox.read_half_reactions(connection, data.predictor.run.run_id)
-    from_gp, gp_sd = np.array([halves.get(pair.reaction_id, (np.nan, np.nan)) for pair in pairs]).T
-    from_gp += [couple.offset_mv for couple in couples]
-    fingerprints = fingerprint_changes(couples, settings["fingerprint"], settings["radius"])
-    mean, sd = np.full((2, len(pairs)), np.nan)
-    atoms = np.array([sum((one.reduced.elements or {}).values()) + one.reduced.protons for one in couples])
-    served = np.full(len(pairs), "", object)
-    for name, calibration in calibrations.items():  # a later one, which needs more, refines an earlier
-        baselines = data.baselines(couples, name, from_gp, {})
-        rows = np.flatnonzero(~np.isnan(baselines).any(axis=1))
-        own_mean, own_sd = calibration.predict(baselines[rows], fingerprints[rows])
-        slopes = dict(zip(name.split("+"), calibration.line[1:], strict=False))
-        scatter = 2 * (slopes.get("pm7", 0) * MV_PER_KJ * scatter_kj_mol(atoms[rows])) ** 2
-        if "gp" in slopes:
-            # The measured pairs show how far gp errs on ordinary carbonyls. Where it is less sure, so are we.
-            own_sd = np.sqrt(own_sd**2 + np.maximum(gp_sd[rows] ** 2 - usual_sd**2, 0))
-        if name == settings["baseline"]:
-            mean[rows], sd[rows] = own_mean, np.sqrt(own_sd**2 + scatter)
-        else:  # PM7 counts for less as its scatter outgrows what it added on the small, measured pairs
-            gain = max(calibrations["gp"].variance - calibration.variance, 1)
-            weight = gain / (gain + scatter)
-            mean[rows] += weight * (own_mean - mean[rows])
-            sd[rows] += weight * (own_sd - sd[rows])
-        served[rows] = name
-    for pair, *row in zip(pairs, mean.tolist(), sd.tolist(), served, strict=True):
-        if row[2]:
-            yield pair.reaction_id, *row
+    network, asked = _Network(connection, plan, calibrated, pairs), plan.parameters["baseline"]
+    mean, sd = network.calibrate(asked)
+    sd = np.sqrt(sd**2 + network.pm7_scatter(asked))
+    served = np.full(len(pairs), asked, object)
+
+    if asked == GP and GP_AND_PM7 in calibrated.calibrations:
+        refined = network.calibrate(GP_AND_PM7)
+        computed = ~np.isnan(refined.e_prime_m_mv)
+        # PM7 counts for less as its scatter outgrows what it gained on the small, measured couples.
+        gain = max(calibrated.calibrations[GP].variance - calibrated.calibrations[GP_AND_PM7].variance, _LEAST_GAIN)
+        weight = gain / (gain + network.pm7_scatter(GP_AND_PM7))
+        mean[computed] += (weight * (refined.e_prime_m_mv - mean))[computed]
+        sd[computed] += (weight * (refined.sd_mv - sd))[computed]
+        served[computed] = GP_AND_PM7
+
+    return [
+        {"reaction_id": pairs[at].reaction_id, "e_prime_m_mv": mean[at], "sd_mv": sd[at], "baseline": served[at]}
+        for at in np.flatnonzero(~np.isnan(mean)).tolist()
+    ]
+
+
+def seal(connection: Connection, plan: Plan, calibrated: Calibrated, answers: list[dict[str, Any]]) -> int:
+    """Returns the id of the run. It answers only from its stored rows, so its fit keeps no arrays."""
+    lines = {
+        name: np.append(one.intercept, one.slopes).round(3).tolist() for name, one in calibrated.calibrations.items()
+    }
+    summary = {"gp_run_id": calibrated.gp_run.run_id, "potentials": calibrated.potentials} | lines
+    stored = runs.NewFit(plan.checksum, summary, arrays={}, scores=calibrated.scores)
+    run = plan.fields(observation_ids=calibrated.observation_ids)
+    return runs.write_run(connection, run, stored, answers, table="redox_records")

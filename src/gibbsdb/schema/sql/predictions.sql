@@ -7,7 +7,8 @@ COMMENT ON VIEW promoted_runs IS 'The run in force for each model.';
 CREATE OR REPLACE VIEW prediction_history AS
 SELECT p.reaction_id, r.equation AS reaction, p.dg_prime_kj_mol, p.sd_kj_mol,
        potential_mv(p.dg_prime_kj_mol, p.electrons) AS e_prime_mv, p.status, p.detail, runs.model, p.run_id,
-       7::float8 AS ph, 0.25::float8 AS ionic_strength, 14::float8 AS pmg, 298.15::float8 AS temperature
+       {{ph}}::float8 AS ph, {{ionic_strength}}::float8 AS ionic_strength, {{pmg}}::float8 AS pmg,
+       {{temperature}}::float8 AS temperature
 FROM prediction_records p JOIN runs USING (run_id) LEFT JOIN reactions r USING (reaction_id);
 COMMENT ON VIEW prediction_history IS 'The predictions of every run, at the reference conditions.';
 COMMENT ON COLUMN prediction_history.reaction IS 'The equation, in the direction and scale that the values refer to.';
@@ -103,8 +104,9 @@ BEGIN
 END $$;
 
 CREATE OR REPLACE FUNCTION dg_prime(
-    reaction_id bigint, ph float8 DEFAULT 7, ionic_strength float8 DEFAULT 0.25, pmg float8 DEFAULT 14,
-    temperature float8 DEFAULT 298.15, model text DEFAULT 'gp', run integer DEFAULT NULL
+    reaction_id bigint, ph float8 DEFAULT {{ph}}, ionic_strength float8 DEFAULT {{ionic_strength}},
+    pmg float8 DEFAULT {{pmg}}, temperature float8 DEFAULT {{temperature}},
+    model text DEFAULT 'gp', run integer DEFAULT NULL
 ) RETURNS prediction_history LANGUAGE plpgsql STABLE AS $$
 #variable_conflict use_variable
 DECLARE
@@ -131,8 +133,9 @@ END $$;
 COMMENT ON FUNCTION dg_prime IS 'The prediction row of one stored reaction at any conditions.';
 
 CREATE OR REPLACE FUNCTION dg_prime_all(
-    ph float8 DEFAULT 7, ionic_strength float8 DEFAULT 0.25, pmg float8 DEFAULT 14,
-    temperature float8 DEFAULT 298.15, model text DEFAULT 'gp', run integer DEFAULT NULL
+    ph float8 DEFAULT {{ph}}, ionic_strength float8 DEFAULT {{ionic_strength}},
+    pmg float8 DEFAULT {{pmg}}, temperature float8 DEFAULT {{temperature}},
+    model text DEFAULT 'gp', run integer DEFAULT NULL
 ) RETURNS SETOF prediction_history LANGUAGE plpgsql STABLE
 SET plan_cache_mode = force_custom_plan SET work_mem = '128MB' AS $$
 #variable_conflict use_variable

@@ -1,15 +1,16 @@
 -- Alberty's Legendre transform. Python has no copy of it.
+-- A name in double braces is a constant of chem/conditions.py.
 
 CREATE OR REPLACE FUNCTION legendre_step(
     pooled float8, dg float8, protons integer, charge integer, magnesiums integer,
     ph float8, ionic_strength float8, pmg float8, t float8
 ) RETURNS float8 LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
 DECLARE
-    rt float8 := 8.314462618e-3::float8 * t;
+    rt float8 := {{gas_constant}}::float8 * t;
     transformed float8 := dg
         + rt * ln(10::float8) * (protons * ph + magnesiums * pmg)
         -- ΔfG° of Mg²⁺ at t, from its ΔfG° and ΔfH° at 298.15 K
-        + magnesiums * (455.3::float8 * t / 298.15::float8 + 467 * (1 - t / 298.15::float8))
+        + magnesiums * (467 * (1 - t / {{temperature}}::float8) - {{magnesium_formation}}::float8 * t / {{temperature}}::float8)
         -- extended Debye–Hückel
         - t * (9.20483e-3::float8 + t * (t * 4.95199e-8::float8 - 1.284668e-5::float8))
             * sqrt(ionic_strength) / (1 + 1.6::float8 * sqrt(ionic_strength))
@@ -30,13 +31,13 @@ CREATE OR REPLACE FUNCTION check_conditions(ph float8, ionic_strength float8, pm
 RETURNS boolean LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE AS $$
 DECLARE
     fault text := CASE
-        WHEN (ph BETWEEN 0 AND 14) IS NOT TRUE THEN format('pH must be between 0 and 14, not %L', ph)
-        WHEN (ionic_strength BETWEEN 0 AND 4) IS NOT TRUE
-            THEN format('ionic strength (M) must be between 0 and 4, not %L', ionic_strength)
-        WHEN (pmg BETWEEN -0.5 AND 20) IS NOT TRUE THEN format('pMg must be between -0.5 and 20, not %L', pmg)
-        WHEN (temperature BETWEEN 263.15 AND 383.15) IS NOT TRUE
-            THEN format('temperature (K) must be between 263.15 and 383.15, not %L', temperature)
-                || CASE WHEN temperature BETWEEN -10 AND 110
+        WHEN (ph BETWEEN {{ph_limits}}) IS NOT TRUE THEN format('pH must be between {{ph_limits}}, not %L', ph)
+        WHEN (ionic_strength BETWEEN {{ionic_strength_limits}}) IS NOT TRUE
+            THEN format('ionic strength (M) must be between {{ionic_strength_limits}}, not %L', ionic_strength)
+        WHEN (pmg BETWEEN {{pmg_limits}}) IS NOT TRUE THEN format('pMg must be between {{pmg_limits}}, not %L', pmg)
+        WHEN (temperature BETWEEN {{temperature_limits}}) IS NOT TRUE
+            THEN format('temperature (K) must be between {{temperature_limits}}, not %L', temperature)
+                || CASE WHEN temperature + 273.15 BETWEEN {{temperature_limits}}
                         THEN format('; for %s °C give %s K', temperature, temperature::numeric + 273.15) ELSE '' END
     END;
 BEGIN
@@ -48,4 +49,4 @@ END $$;
 
 CREATE OR REPLACE FUNCTION potential_mv(dg_kj_mol float8, electrons float8)
 RETURNS float8 LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN -1000 * dg_kj_mol / (electrons * 96.48533212::float8);
+RETURN -1000 * dg_kj_mol / (electrons * {{faraday}}::float8);
