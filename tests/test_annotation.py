@@ -146,6 +146,16 @@ def test_formulas_show_what_moves_charge_in_a_model_without_charges(db):
     assert rows.direction.tolist() == [None, None, "reversible"]
 
 
+def test_a_model_without_charges_gets_its_answer_once_the_potential_is_given(db):
+    cell = {"c": {"potential_mv": -150}}
+    charged, uncharged = (
+        db.annotate(transport_model("ac_p <=> ac_c", "h_p <=> h_c", charges=charges), compartments=cell)
+        for charges in (True, False)
+    )
+    assert uncharged.dg_prime_kj_mol.tolist() == pytest.approx(charged.dg_prime_kj_mol.tolist())
+    assert uncharged.direction.tolist() == charged.direction.tolist() and uncharged.direction.notna().all()
+
+
 def test_a_proton_with_no_formula_and_no_charge_is_not_taken_for_neutral(db):
     model = transport_model("h_p <=> h_c")
     for proton in model.reactions[0].metabolites:

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rdkit import Chem
 
-from gibbsdb.chem.features import substructure_features
+from gibbsdb.chem.features import Drawn, substructure_features
 from gibbsdb.chem.identity import parse_structure
 from gibbsdb.errors import Refusal
 
@@ -69,7 +69,7 @@ def test_atom_order_changes_nothing(smiles, seed):
     parent = parse_structure(smiles)
     assert parse_structure(shuffled) == parent == parse_structure(parent.smiles)
     (reordered,) = Chem.MolToRandomSmilesVect(Chem.MolFromSmiles(parent.smiles), 1, randomSeed=seed)
-    one, other = (substructure_features((text, "key")) for text in (parent.smiles, reordered))
+    one, other = (substructure_features(Drawn(text, "key")) for text in (parent.smiles, reordered))
     assert (one.ids.tolist(), one.counts.tolist()) == (other.ids.tolist(), other.counts.tolist())
 
 
@@ -78,7 +78,7 @@ def test_mirror_images_share_their_energy_key_and_features(smiles):
     mirrored = smiles.replace("@@", "^").replace("@", "@@").replace("^", "@")
     one, other = map(parse_structure, (smiles, mirrored))
     assert one.energy_key == other.energy_key
-    features = [substructure_features((s.smiles, s.energy_key)) for s in (one, other)]
+    features = [substructure_features(Drawn(s.smiles, s.energy_key)) for s in (one, other)]
     assert [array.tolist() for array in features[0]] == [array.tolist() for array in features[1]]
 
 

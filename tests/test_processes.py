@@ -131,7 +131,7 @@ def test_a_call_that_spans_a_change_of_the_database_gives_no_answer(scratch, con
 
 def test_an_annotations_covariance_does_not_use_the_connection(db, monkeypatch):
     model = cobra.io.read_sbml_model(Path(cobra.__file__).parent / "data/textbook.xml.gz")
-    monkeypatch.setattr(features, "_MAX_REMEMBERED", 0)  # as after many other compounds
+    monkeypatch.setattr(features, "_MAX_REMEMBERED", 1)  # as after many other compounds
     with gibbsdb.connect() as fresh:
         annotation = fresh.annotation(model)
     assert np.allclose(annotation.covariance, db.annotation(model).covariance)

@@ -13,7 +13,7 @@ from rdkit.Chem import AllChem
 from gibbsdb.chem import redox
 from gibbsdb.prediction.session import Session
 from gibbsdb.training.measurements import training_set_of
-from gibbsdb.training.redox_baselines import units_about
+from gibbsdb.training.redox_baselines import units_with_reduced_form
 from gibbsdb.training.redox_potentials import measured_couples
 
 SEEDS = """name,smiles
@@ -55,7 +55,7 @@ def test_leaving_a_pair_out_takes_all_its_measurements(db):
     gp = session.predictor(None, None)
     training = training_set_of(session.connection, gp)
     (lactate,) = (one for one in measured_couples(session.connection, gp).couples if one.reduced.name == "L-lactate")
-    rest = training.stoichiometry[np.flatnonzero(~units_about(training, [lactate]))]
+    rest = training.stoichiometry[np.flatnonzero(~units_with_reduced_form(training, [lactate]))]
     assert not {"L-lactate", "D-lactate"} & {training.compounds[at].name for at in rest.indices}
 
 

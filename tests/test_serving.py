@@ -15,7 +15,7 @@ import yaml
 from conftest import GIBBSDB, ROOT, measurements, one
 from distributed import LocalCluster
 
-from gibbsdb.chem.features import substructure_features
+from gibbsdb.chem.features import Drawn, substructure_features
 from gibbsdb.chem.mopac import Settings
 from gibbsdb.jobs import inbox
 from gibbsdb.parallel import map_in_workers
@@ -141,7 +141,7 @@ def test_dask_gives_the_same_results_and_survives_a_killed_worker(scratch, cli):
 
     computed = "SELECT count(*) FROM qc_energies"
     with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
-        jobs = [("C" * length + "O", str(length)) for length in range(1, 30)]
+        jobs = [Drawn("C" * length + "O", str(length)) for length in range(1, 30)]
         with on_cluster(cluster.scheduler_address):
             spread = map_in_workers(substructure_features, jobs, "features", batch=5, local_below=0)
         assert cluster.scheduler.n_tasks == 6

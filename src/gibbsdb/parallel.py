@@ -87,6 +87,7 @@ def _apply(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Re
 def map_in_workers(
     function: Callable[[Item], Result], items: Sequence[Item], label: str, *, batch: int = 200, local_below: int = 1000
 ) -> list[Result]:
+    """`function` of each item, in the items' order. See `map_batches` for where it runs."""
     return map_batches(partial(_apply, function), items, label, batch=batch, local_below=local_below)
 
 

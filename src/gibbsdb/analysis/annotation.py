@@ -21,7 +21,7 @@ from gibbsdb.analysis.concentrations import log_quotient_range, metabolite_bound
 from gibbsdb.analysis.metabolites import Match, match_metabolites
 from gibbsdb.chem.condition_rows import condition_rows
 from gibbsdb.chem.conditions import GAS_CONSTANT, NORMAL_95, REFERENCE, Conditions, potential_from_energy
-from gibbsdb.chem.reactions import Reactant, Reaction, net
+from gibbsdb.chem.reactions import Reaction, net
 from gibbsdb.errors import Refusal
 from gibbsdb.ingest.pathway_records import Bounds
 from gibbsdb.ingest.sbml_notes import OWN_PREFIX
@@ -82,6 +82,7 @@ def annotate(
     columns |= predictor.columns(
         [one.reaction for one in model.reactions], answers, condition_rows([REFERENCE]), Extras()
     )
+    # These replace the energies and conditions above, which are those of the reference.
     columns |= _energies_in_place(connection, predictor, reactions, answers, estimated, compartments)
     columns |= _places(reactions, compartments)
     rows = pd.DataFrame(columns)
@@ -187,15 +188,24 @@ def _add_directions(rows: pd.DataFrame, model: "cobra.Model") -> None:
     direction[~has_direction] = None
     rows["direction"] = direction
     lower, upper = np.array([reaction.bounds for reaction in model.reactions], float).reshape(-1, 2).T
-    rows["bounds_disagree"] = forward & (lower < 0) | reverse & (upper > 0)
+    rows["bounds_disagree"] = (forward & (lower < 0)) | (reverse & (upper > 0))
+
+
+def _match_row(match: Match) -> dict[str, Any]:
+    found = match.found
+    if isinstance(found, Refusal):
+        return {"status": found.status, "detail": found.detail}
+    return {
+        "status": "ok",
+        "matched_by": match.token,
+        "compound_id": found.compound_id,
+        "name": found.name,
+        "smiles": found.smiles,
+        "detail": found.note,
+    }
 
 
 def _match_rows(matches: dict[str, Match]) -> pd.DataFrame:
-    rows: list[tuple[Any, ...]] = [
-        (name, "ok", token, found.compound_id, found.name, found.smiles, found.note)
-        if isinstance(found, Reactant)
-        else (name, found.status, None, None, None, None, found.detail)
-        for name, (found, token, _, _) in matches.items()
-    ]
-    columns = ["metabolite_id", "status", "matched_by", "compound_id", "name", "smiles", "detail"]
-    return pd.DataFrame(rows, columns=columns).astype({"compound_id": "Int64"})
+    blank = dict.fromkeys(["metabolite_id", "status", "matched_by", "compound_id", "name", "smiles", "detail"])
+    rows = [blank | {"metabolite_id": name} | _match_row(match) for name, match in matches.items()]
+    return pd.DataFrame(rows, columns=list(blank)).astype({"compound_id": "Int64"})

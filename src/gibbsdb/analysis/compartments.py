@@ -85,16 +85,16 @@ def _gain(terms: Sequence[Term]) -> _Gain:
     hydrogens: Coefficient = 0
     charge: Coefficient = 0
     for term in terms:
-        if term.match.protons is None or term.match.charge is None:
+        if term.match.protons is None or term.match.species_charge is None:
             raise Refusal("unsupported", f"it crosses a membrane, and {term.metabolite_id} has no formula or charge")
         hydrogens += term.coefficient * term.match.protons
-        charge += term.coefficient * term.match.charge
+        charge += term.coefficient * term.match.species_charge
     return _Gain(hydrogens, charge)
 
 
 def check_transport(terms: Sequence[Term], compartments: Compartments) -> None:
     """Raises a Refusal if the reaction crosses a gradient and the model does not say what exactly crosses."""
-    if _crosses_gradient(terms, compartments) and any(_gain(terms)):
+    if _crosses_gradient(terms, compartments) and _gain(terms) != _Gain(hydrogens=0, charge=0):
         raise Refusal("unbalanced", "it crosses a membrane, and its hydrogens or charges do not balance in the model")
 
 
@@ -123,7 +123,8 @@ def transport_work(
         if _crosses_gradient(terms, compartments):
             for name, here in by_compartment(terms).items():
                 gain = _gain(here)
-                work[row] += energy_from_potential(compartments[name].potential_mv, electrons=-float(gain.charge))
+                per_electron = energy_from_potential(compartments[name].potential_mv, electrons=1)  # −F·ψ
+                work[row] -= float(gain.charge) * per_electron
                 work[row] -= float(gain.hydrogens) * per_hydrogen[name]
     return work
 

@@ -47,6 +47,7 @@ def driving_force(
     *,
     file_energies: bool,
 ) -> DrivingForce:
+    """The max-min driving force in kJ/mol with its 95% interval, and each reaction's and compound's state there."""
     conditions = Conditions(**pathway.conditions | dict(overrides))
     check_conditions(conditions)
     ids = [name for name in pathway.equations if pathway.fluxes.get(name, 1)]

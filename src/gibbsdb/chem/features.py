@@ -1,7 +1,7 @@
 """Counted substructures of a parent form: the input of the gp model.
 
 A feature's id is its block in the top byte and a hash of the substructure below. Every feature is the same
-for mirror images. Stored runs rely on the ids, so a change to any needs a new feature set in models/registry.py.
+for mirror images. Stored runs rely on the ids: see docs/architecture.md before changing any.
 """
 
 import zlib
@@ -15,7 +15,7 @@ from rdkit import Chem
 
 from gibbsdb.chem.chelates import metals_of
 from gibbsdb.chem.identity import capped
-from gibbsdb.chem.stereo import relative_configurations
+from gibbsdb.chem.stereo import double_bond_geometries, relative_configurations
 
 BLOCK_SHIFT = 56
 
@@ -49,9 +49,16 @@ class Block(IntEnum):
     COMPOUND = 23
     INORGANIC = 24  # a compound of fewer than two carbons
     STRUCTURELESS = 25
+    # The rest belong to other models: Noor's groups, and the families of fingerprints.py.
+    NOOR_GROUP = 31
+    PUBCHEM = 32
+    FP4 = 33
+    MACCS = 34
+    DESCRIPTOR = 35
 
 
-NOOR_GROUP_BLOCK = 31
+GP_BLOCKS = [block for block in Block if block < Block.NOOR_GROUP]
+
 
 _PAULING = {1: 2.2, 5: 2.04, 6: 2.55, 7: 3.04, 8: 3.44, 9: 3.98, 15: 2.19, 16: 2.58, 17: 3.16, 33: 2.18, 34: 2.55}
 _PAULING |= {35: 2.96, 53: 2.66}
@@ -65,6 +72,13 @@ _COORDINATION, _AROMATIC, _CHARGE = np.uint64(1 << 8), np.uint64(1 << 13), np.ui
 _CHARGE_OFFSET = 16  # keeps a charge positive
 
 
+class Drawn(NamedTuple):
+    """What the features of a compound are computed from."""
+
+    smiles: str  # of its parent form
+    energy_key: str
+
+
 class Features(NamedTuple):
     ids: np.ndarray  # int64, ascending
     counts: np.ndarray
@@ -76,6 +90,7 @@ def feature_id(block: int, name: str) -> int:
 
 
 def structureless_features(energy_key: str) -> Features:
+    """One feature of its own, for a compound that is known by its measurements alone."""
     return Features(np.array([feature_id(Block.STRUCTURELESS, energy_key)]), np.ones(1))
 
 
@@ -200,19 +215,21 @@ def _electronegativity_terms(graph: _Graph) -> Iterator[_Named]:
 
 
 def _stereochemistry(mol: Chem.Mol, graph: _Graph, labels: _Labels) -> Iterator[_Named]:
-    for name, sign in relative_configurations(mol, graph.atoms, labels.environment.tolist()):
-        yield _Named(Block.CIS_TRANS if name.startswith("double") else Block.DIASTEREOMER, name, sign)
+    environments = labels.environment.tolist()
+    for name, sign in double_bond_geometries(mol, graph.atoms, environments):
+        yield _Named(Block.CIS_TRANS, name, sign)
+    for name, sign in relative_configurations(mol, graph.atoms, environments):
+        yield _Named(Block.DIASTEREOMER, name, sign)
 
 
-def substructure_features(compound: tuple[str, str]) -> Features:
-    """The features of a (parent SMILES, energy key) that are not zero."""
-    smiles, energy_key = compound
-    mol = capped(smiles)
+def substructure_features(compound: Drawn) -> Features:
+    """The features that are not zero."""
+    mol = capped(compound.smiles)
     graph = _Graph(mol)
     labels = _label_atoms(graph)
     counted = _substructure_ids(graph, labels)
     named = [
-        *_whole_molecule(graph, energy_key),
+        *_whole_molecule(graph, compound.energy_key),
         *_electronegativity_terms(graph),
         *_stereochemistry(mol, graph, labels),
     ]
@@ -224,13 +241,13 @@ def substructure_features(compound: tuple[str, str]) -> Features:
     return Features(ids[counts != 0], counts[counts != 0])
 
 
-def features_with_bound_metals(compound: tuple[str, str]) -> Features:
+def features_with_bound_metals(compound: Drawn) -> Features:
     """The same, with each metal that stands beside a ligand as an element of its own.
 
     Such a drawing has no bond to count, so without this a complex would have the energy of its parts.
     """
     ids, counts = substructure_features(compound)
-    smiles, _ = compound
+    smiles = compound.smiles
     bound = Counter(metal.GetSymbol() for metal in metals_of(capped(smiles))) if "." in smiles else {}
     if not bound:
         return Features(ids, counts)

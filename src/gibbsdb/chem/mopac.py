@@ -90,7 +90,8 @@ def calculate(smiles: str, executable: Path, settings: Settings) -> Calculation:
     energies = np.array([energy for energy, _ in results])
     average = np.average(energies, weights=np.exp((energies.min() - energies) / REFERENCE_RT))
     version = _VERSION.search(outputs[0])
-    return Calculation(float(average), min(results)[1], f"MOPAC {version[1] if version else ''}".strip(), cpu_s)
+    _, lowest_geometry = min(results)
+    return Calculation(float(average), lowest_geometry, f"MOPAC {version[1] if version else ''}".strip(), cpu_s)
 
 
 def _conformers(mol: Chem.Mol, settings: Settings) -> list[int]:

@@ -88,7 +88,9 @@ class Reaction(NamedTuple):
 
 
 def net(terms: Iterable[tuple[Reactant, Coefficient]]) -> Reaction:
-    totals: dict[Identity, tuple[Reactant, Coefficient]] = {}
+    """The reaction with equal compounds added up, and without protons. Electrons and elements become its fields."""
+    reactants: dict[Identity, Reactant] = {}
+    totals: dict[Identity, Coefficient] = {}
     electrons: Coefficient = 0
     element_side: Coefficient = 0
     for reactant, coefficient in terms:
@@ -98,14 +100,15 @@ def net(terms: Iterable[tuple[Reactant, Coefficient]]) -> Reaction:
             element_side = coefficient
         elif reactant.key != PROTON_KEY:
             key = reactant.identity
-            totals[key] = (reactant, coefficient + totals[key][1] if key in totals else coefficient)
-    remaining = tuple(term for term in totals.values() if term[1])
-    if element_side and (len(remaining) != 1 or remaining[0][1] * element_side > 0):
+            reactants[key], totals[key] = reactant, totals.get(key, 0) + coefficient
+    remaining = tuple((reactants[key], total) for key, total in totals.items() if total)
+    if element_side and (len(remaining) != 1 or any(total * element_side > 0 for _, total in remaining)):
         raise Refusal("invalid", "a formation reaction has 'elements' alone on one side and one compound on the other")
     return Reaction(remaining, bool(element_side), electrons)
 
 
 def resolve_terms(terms: Terms, meanings: Mapping[str, Reactant | Refusal]) -> Reaction:
+    """The net reaction of parsed terms. Raises the Refusal of the first token that has no meaning."""
     resolved = []
     for coefficient, token in terms:
         reactant = meanings[token]

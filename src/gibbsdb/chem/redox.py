@@ -36,6 +36,7 @@ class Pair(NamedTuple):
 
 
 def flat(smiles: str) -> Chem.Mol:
+    """The parent form without its stereochemistry."""
     mol = parent_mol(smiles)
     Chem.RemoveStereochemistry(mol)
     return mol

@@ -79,6 +79,7 @@ class SiteGraph(NamedTuple):
 
 
 def site_graph(smiles: str) -> SiteGraph:
+    """The atoms, bonds and ionisable sites of a parent form, as the pKa network reads them."""
     mol = capped(smiles)
     sites: dict[tuple[int, int], int] = {}
     taken = bound_nitrogens(mol) if "-]" in smiles and "." in smiles else ()

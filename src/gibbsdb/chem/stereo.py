@@ -27,14 +27,20 @@ def _side(atom: Chem.Atom, fixed: Sequence[int], environments: Sequence[int]) ->
     return _HAND[atom.GetChiralTag()] * (-1) ** swaps, max(ranks.values())[0]
 
 
-def relative_configurations(
+def double_bond_geometries(
     mol: Chem.Mol, atoms: Sequence[Chem.Atom], environments: Sequence[int]
 ) -> Iterator[tuple[str, int]]:
-    """Named relations, each +1 (cis, Z) or −1 (trans, E). One that is not stated lies between, at zero."""
+    """Named kinds of double bond, each +1 (Z) or −1 (E). One that is not stated lies between, at zero."""
     for begin, end in mol.GetSubstructMatches(_DOUBLE_BOND):
         if geometry := _GEOMETRY.get(mol.GetBondBetweenAtoms(begin, end).GetStereo()):
             yield f"double {sorted((atoms[begin].GetDegree(), atoms[end].GetDegree()))}", geometry
             yield f"double {environments[begin] + environments[end]}", geometry
+
+
+def relative_configurations(
+    mol: Chem.Mol, atoms: Sequence[Chem.Atom], environments: Sequence[int]
+) -> Iterator[tuple[str, int]]:
+    """Named relations of two stereocentres, each +1 (the same side) or −1."""
     centres = {index for index, atom in enumerate(atoms) if atom.GetChiralTag() in _HAND}
     if len(centres) < 2:
         return

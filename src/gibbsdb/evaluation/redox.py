@@ -17,7 +17,14 @@ from gibbsdb.store.connection import Connection
 from gibbsdb.store.scores import add_comparisons, add_scores
 from gibbsdb.training.measurements import training_set_of
 from gibbsdb.training.redox import GP_AND_PM7, MIN_COUPLES
-from gibbsdb.training.redox_baselines import GP, baseline_matrix, complete_rows, from_gp_unseen, parts_of, units_about
+from gibbsdb.training.redox_baselines import (
+    GP,
+    baseline_matrix,
+    complete_rows,
+    from_gp_unseen,
+    parts_of,
+    units_with_reduced_form,
+)
 from gibbsdb.training.redox_couples import fingerprint_changes
 from gibbsdb.training.redox_potentials import measured_couples
 
@@ -72,7 +79,7 @@ class _Evaluation:
         log.info("Refitting gp without fold %d of %d", fold + 1, FOLDS)
         run, couples = self._gp.run, self.measured.couples
         held = [couples[at] for at in np.flatnonzero(self._folds == fold)]
-        rest = training.subset(np.flatnonzero(~units_about(training, held)))
+        rest = training.subset(np.flatnonzero(~units_with_reduced_form(training, held)))
         fit = fit_model(run.model, run.parameters, rest, self._gp.features.design(training.compounds))
         assert fit.dual is not None
         return from_gp_unseen(self._gp, couples, rest, fit.model, fit.dual).e_prime_m_mv
@@ -80,8 +87,8 @@ class _Evaluation:
     def held_out(self, method: Method) -> dict[str, Held]:
         """By protocol, in mV, with NaN for a couple that lacks the baseline. Empty if too few have it."""
         couples, values = self.measured.couples, self.measured.e_prime_m_mv
-        ready = {GP: self._from_gp} | self.measured.published
-        baselines = baseline_matrix(self._connection, self._gp, couples, method.baseline, ready)
+        precomputed = {GP: self._from_gp} | self.measured.published
+        baselines = baseline_matrix(self._connection, self._gp, couples, method.baseline, precomputed)
         if len(rows := complete_rows(baselines)) < MIN_COUPLES:
             return {}
         fingerprints = fingerprint_changes(couples, method.fingerprint, method.radius)

@@ -5,7 +5,7 @@ from pathlib import Path
 from prefect import flow, task
 
 from gibbsdb.flows.cluster import on_cluster
-from gibbsdb.flows.steps import STEP, named, promote_unless_worse, summarise, train
+from gibbsdb.flows.steps import STEP, promote_unless_worse, summarise, timestamped, train
 from gibbsdb.jobs import building, loading
 from gibbsdb.store.connection import connect
 from gibbsdb.store.migrate import migrate
@@ -18,7 +18,7 @@ def ingest(name: str, located: loading.Located) -> str:
         return str(loading.load(connection, located))
 
 
-@flow(name="gibbsdb-build", flow_run_name=named("build"))
+@flow(name="gibbsdb-build", flow_run_name=timestamped("build"))
 def build(
     data: Path | None = None, download: bool = False, accept_kegg_terms: bool = False, dask: str | None = None
 ) -> list[int]:

@@ -12,16 +12,16 @@ from prefect.task_runners import ThreadPoolTaskRunner
 from gibbsdb.chem.mopac import Settings
 from gibbsdb.errors import GibbsdbError
 from gibbsdb.flows.cluster import on_cluster
-from gibbsdb.flows.steps import STEP, named, promote_unless_worse, summarise, train
+from gibbsdb.flows.steps import STEP, promote_unless_worse, summarise, timestamped, train
 from gibbsdb.jobs import building, quantum
-from gibbsdb.jobs import inbox as watched
+from gibbsdb.jobs import inbox as inbox_files
 from gibbsdb.prediction.session import Session
 from gibbsdb.store.connection import connect
 
 # One mapped task at a time: files load in their order, and each batch has all the cores.
 _IN_TURN: dict[str, Any] = {"task_runner": ThreadPoolTaskRunner(max_workers=1)}
-# Whatever the failure, since a file may still have been being written.
-_ITEM: dict[str, Any] = STEP | {"retry_condition_fn": None, "retries": 1, "retry_delay_seconds": 5}
+# Tried again whatever the failure, since a file may still have been being written.
+_FILE_OR_BATCH: dict[str, Any] = STEP | {"retry_condition_fn": None, "retries": 1, "retry_delay_seconds": 5}
 
 
 def _report(job: str, labels: Sequence[object], futures: Sequence[PrefectFuture[str]]) -> list[str]:
@@ -34,21 +34,21 @@ def _report(job: str, labels: Sequence[object], futures: Sequence[PrefectFuture[
     return lines
 
 
-@task(task_run_name="load {file.path.name}", **_ITEM)
-def load_file(file: watched.NewFile) -> str:
+@task(task_run_name="load {file.path.name}", **_FILE_OR_BATCH)
+def load_file(file: inbox_files.NewFile) -> str:
     with connect() as connection:
-        return watched.load_file(connection, file)
+        return inbox_files.load_file(connection, file)
 
 
-@flow(name="gibbsdb-ingest", flow_run_name=named("ingest"), **_IN_TURN)
+@flow(name="gibbsdb-ingest", flow_run_name=timestamped("ingest"), **_IN_TURN)
 def ingest(inbox: Path) -> list[str]:
     """Load the new and changed files in the inbox's compounds, reactions and measurements folders."""
     with connect() as connection:
-        files = watched.files_to_load(connection, inbox)
+        files = inbox_files.files_to_load(connection, inbox)
     return _report("ingest", files, load_file.map(files))
 
 
-@flow(name="gibbsdb-retrain", flow_run_name=named("retrain"), retries=1, retry_delay_seconds=60)
+@flow(name="gibbsdb-retrain", flow_run_name=timestamped("retrain"), retries=1, retry_delay_seconds=60)
 def retrain(dask: str | None = None) -> list[str]:
     """Bring every model up to the sources, predict the stored reactions, and promote what passes the gate."""
     with connect() as connection:
@@ -61,30 +61,30 @@ def retrain(dask: str | None = None) -> list[str]:
     return lines
 
 
-@task(task_run_name="answer {file.path.name}", **_ITEM)
-def answer_file(file: watched.NewFile, run_id: int) -> str:
+@task(task_run_name="answer {file.path.name}", **_FILE_OR_BATCH)
+def answer_file(file: inbox_files.NewFile, run_id: int) -> str:
     with closing(Session()) as session:
-        return watched.answer_file(session.predictor(None, run_id), file)
+        return inbox_files.answer_file(session.predictor(None, run_id), file)
 
 
-@flow(name="gibbsdb-predict", flow_run_name=named("predict"), **_IN_TURN)
+@flow(name="gibbsdb-predict", flow_run_name=timestamped("predict"), **_IN_TURN)
 def predict(inbox: Path) -> list[str]:
     """Answer the files in the inbox's predict folder that the promoted run has not answered."""
     with closing(Session()) as session:
         run_id = session.run_id(None, None)
-    files = watched.files_to_answer(inbox, run_id)
+    files = inbox_files.files_to_answer(inbox, run_id)
     return _report("predict", files, answer_file.map(files, unmapped(run_id)))
 
 
-@task(**_ITEM)
+@task(**_FILE_OR_BATCH)
 def compute_batch(jobs: list[quantum.Job]) -> str:
     with connect() as connection:
         return f"{quantum.work_through(connection, jobs, Settings())} calculations"
 
 
-@flow(name="gibbsdb-qc", flow_run_name=named("qc"), **_IN_TURN)
+@flow(name="gibbsdb-qc", flow_run_name=timestamped("qc"), **_IN_TURN)
 def qc(batch: int = 5000, dask: str | None = None) -> list[str]:
-    """Compute the next `batch` compounds of the redox network. The next retrain uses them."""
+    """Compute the redox network's next compounds, `batch` in all. The next retrain uses them."""
     with closing(Session()) as session, on_cluster(dask):
         batches = quantum.next_batches(session.connection, session.predictor(None, None), batch)
         labels = [f"batch {number}" for number in range(1, len(batches) + 1)]

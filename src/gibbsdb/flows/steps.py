@@ -22,7 +22,7 @@ def _is_transient(_task: Any, _run: Any, state: State[Any]) -> bool:
     return isinstance(state.result(raise_on_failure=False), Transient | psycopg.OperationalError)
 
 
-# Every step is one transaction, and does nothing if it has been done. A bad file is not worth another try.
+# A step writes all or nothing, and does nothing if it has been done. A bad file is not worth another try.
 STEP: dict[str, Any] = {
     "cache_policy": NO_CACHE,
     "retries": 2,
@@ -31,12 +31,13 @@ STEP: dict[str, Any] = {
 }
 
 
-def named(job: str) -> Callable[[], str]:
+def timestamped(job: str) -> Callable[[], str]:
+    """Names each run of a flow."""
     return lambda: f"{job} {datetime.now(UTC):%Y-%m-%d %H.%M.%S}"
 
 
-@task(task_run_name="plan {model}", **STEP)
-def plan(model: str) -> plans.Plan:
+@task(name="plan", task_run_name="plan {model}", **STEP)
+def current_plan(model: str) -> plans.Plan:
     with connect() as connection:
         return plans.current_plan(connection, model)
 
@@ -55,7 +56,7 @@ def _as_task(stage: Callable[..., Result], plan: plans.Plan, *inputs: Any) -> Re
 
 def train(model: str) -> int:
     """The id of the model's run on today's sources: speciate, fit, evaluate, predict and seal, if there is none yet."""
-    return train_in_stages(_as_task, plan(model))
+    return train_in_stages(_as_task, current_plan(model))
 
 
 @task(**STEP)

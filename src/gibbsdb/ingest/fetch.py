@@ -29,7 +29,9 @@ def default_file(source: Source, cache: Path) -> tuple[Path, str]:
             return ijo1366.model_path(), f"cobra {metadata.version('cobra')}"
         case "noor":
             return _noor_wheel(cache), f"component-contribution {_NOOR_VERSION}"
-    return DATA / "textbook_constants.csv", f"gibbsdb {metadata.version('gibbsdb')}"
+        case "textbook":
+            return DATA / "textbook_constants.csv", f"gibbsdb {metadata.version('gibbsdb')}"
+    raise LookupError(f"default_file has no case for {source.name}")
 
 
 def _noor_wheel(cache: Path) -> Path:

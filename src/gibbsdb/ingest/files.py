@@ -16,6 +16,7 @@ MAX_LINES = 20_000_000  # blank ones too, which take time to read and next to no
 
 
 def checksum(paths: Iterable[Path]) -> str:
+    """The SHA-256 of the files' bytes, in hexadecimal."""
     digest = hashlib.sha256()
     for path in paths:
         with _open(path) as file:

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from gibbsdb.chem.equations import parse_equation
+from gibbsdb.chem.tokens import KEGG_PROTON, KEGG_WATER
 from gibbsdb.errors import Refusal
 from gibbsdb.ingest.files import read_text
 from gibbsdb.ingest.rows import collect
@@ -10,7 +11,7 @@ from gibbsdb.ingest.structures import add_structures
 from gibbsdb.ingest.tables import Row, Table, read_published
 from gibbsdb.store.records import CompoundRecord, ReactionRecord, Release
 
-_PROTON_AND_WATER = {"C00080", "C00001"}
+_PROTON_AND_WATER = {KEGG_PROTON, KEGG_WATER}
 # Polymers that are drawn at one length, so that a reaction with a flattened n would happen to balance.
 _DRAWN_POLYMERS = {"C05929"}  # 10-formyltetrahydrofolate polyglutamate
 

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from gibbsdb.chem.conditions import dilution_energy, potential_from_energy
 from gibbsdb.chem.equations import parse_equation
+from gibbsdb.chem.tokens import KEGG_HYDROGEN, KEGG_WATER
 from gibbsdb.errors import Refusal
 from gibbsdb.ingest.rows import collect, required_number
 from gibbsdb.ingest.structures import add_structures
@@ -11,13 +12,12 @@ from gibbsdb.ingest.tables import Row, Table, read_published
 from gibbsdb.store.records import CompoundRecord, Measurement, PublishedEnergy, ReactionRecord, Release
 
 HARTREE = 2625.4996394799  # kJ/mol
-_H2, _WATER = "C00282", "C00001"
 
 
 def _potential(table: Table, row: Row, equation: str) -> ReactionRecord:
     """The tables give E′m of two-electron reductions, written with H₂ or with no donor at all."""
-    terms = [(count, token) for count, token in parse_equation(equation) if token != _H2]
-    solutes_formed = float(sum(count for count, token in terms if token != _WATER))
+    terms = [(count, token) for count, token in parse_equation(equation) if token != KEGG_HYDROGEN]
+    solutes_formed = float(sum(count for count, token in terms if token != KEGG_WATER))
     millimolar = required_number(table, row, "ORP_exp")
     standard = millimolar - potential_from_energy(dilution_energy(solutes_formed), electrons=2)
     measurement = Measurement("potential", "Jinich et al. 2019", e_prime_mv=standard, ph=7, ionic_strength=0.25)

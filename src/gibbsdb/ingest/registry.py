@@ -16,12 +16,9 @@ USER_KINDS = ("compounds", "reactions", "measurements")
 
 class PinnedFile(NamedTuple):
     file: str  # within a --data folder
+    version: str  # such as the commit that it is taken from
     sha256: str
     url: str
-
-    @property
-    def commit(self) -> str:
-        return self.url.split("/")[5]
 
 
 with (DATA / "pinned_files.tsv").open(encoding="utf-8") as _table:
@@ -58,6 +55,7 @@ DEFAULT_SOURCES = [
     Source("noor", "noor:read", "MIT", _NOOR, reader_version=2),
     Source("ijo1366", "ijo1366:read", "BiGG terms: non-profit use", "Orth et al. 2011, Mol. Syst. Biol. 7:535"),
 ]
+# In the order in which they are loaded.
 PINNED_SOURCES = [
     Source("noor-compounds", "noor_tables:read_compounds", "MIT", _NOOR, ("tecrdb/compound_additions.csv",)),
     Source("kegg-compounds", "kegg:read_structures", KEGG_TERMS, _KEGG, ("kegg/SMILE_OriginalStrings.txt",)),

@@ -49,4 +49,5 @@ def find_header(rows: Iterable[Row], wanted: Collection[str]) -> Row | None:
 
 
 def header_rank(row: Row) -> tuple[int, int, int]:
+    """Greatest for the likeliest header: the fullest row, then the widest, then the first."""
     return row.filled, len(row.cells), -row.line

@@ -35,6 +35,7 @@ class Decision(NamedTuple):
 
 
 def judge(connection: Connection, run: runs.Run) -> Verdict:
+    """Whether the run may take the place of its model's promoted one, and why."""
     if objection := _objection_to_new_files(connection, run):
         return Verdict(False, objection)
     if run.model == REDOX:

@@ -31,7 +31,7 @@ class Located(NamedTuple):
 def _located(source: Source, paths: list[Path], version: str | None = None) -> Located:
     sha256 = checksum(paths)
     if source.files and checksum(paths[:1]) == PINNED[source.files[0]].sha256:
-        version = PINNED[source.files[0]].commit
+        version = PINNED[source.files[0]].version
     own_path = None if source.files or source in DEFAULT_SOURCES else str(paths[0].resolve())
     return Located(
         source,
@@ -67,7 +67,7 @@ def locate_for_build(data: Path | None, *, download: bool, accept_kegg_terms: bo
         if paths:
             found.append(_located(source, paths))
     if data and not found:
-        raise GibbsdbError(f"{data} has none of the registered files, such as {PINNED_SOURCES[3].files[0]}")
+        raise GibbsdbError(f"{data} has none of the registered files, such as {SOURCES['tecrdb'].files[0]}")
     return [*map(_default, DEFAULT_SOURCES), *found]
 
 
@@ -109,7 +109,9 @@ def _locate_own(connection: Connection, source: Source, path: Path | None) -> Lo
         known = Resolver(connection).by_id({("kegg", accession) for accession in accessions})
         supplied = sources.compounds_of(connection, own)  # the new release replaces the old, so it needs them too
         return accessions - {
-            key[1] for key, found in known.items() if found.elements is not None and found.compound_id not in supplied
+            accession
+            for (_, accession), found in known.items()
+            if found.elements is not None and found.compound_id not in supplied
         }
 
     return _located(source, [kegg_rest.fetch(server.folder("cache"), lacking)])

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from gibbsdb.chem import redox
 from gibbsdb.chem.equations import Terms
+from gibbsdb.chem.tokens import KEGG_AMMONIA, KEGG_WATER
 from gibbsdb.errors import GibbsdbError
 from gibbsdb.ingest.user_files import read_compounds
 from gibbsdb.store import sources
@@ -15,7 +16,7 @@ from gibbsdb.training.plans import digest
 
 log = logging.getLogger(__name__)
 
-_AMINATION: Terms = [(-1, "C00014"), (1, "C00001")]
+_AMINATION: Terms = [(-1, KEGG_AMMONIA), (1, KEGG_WATER)]
 
 
 def _seeds(connection: Connection, path: Path | None, max_carbons: int) -> list[str]:

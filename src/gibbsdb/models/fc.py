@@ -3,7 +3,7 @@
 import numpy as np
 
 from gibbsdb.chem.features import BLOCK_SHIFT, Block, feature_id
-from gibbsdb.chem.fingerprints import DESCRIPTOR, FP4, MACCS, PUBCHEM, feature_name
+from gibbsdb.chem.fingerprints import FAMILIES, feature_name
 from gibbsdb.models.fit import Fit
 from gibbsdb.models.lasso import lasso_leave_one_out
 from gibbsdb.models.least_squares import PER_HYDROGEN, row_basis, spanned_by_others, with_error_bars, with_range
@@ -76,7 +76,7 @@ def fit_fc(
     ridge = selected.T @ selected + penalty * np.eye(len(columns))
     weights[columns] = np.linalg.solve(ridge, selected.T @ targets) / scales[columns]
     range_weights[columns] = scales[columns] ** -2.0
-    unseen = dict.fromkeys((PUBCHEM, FP4, MACCS, DESCRIPTOR, Block.STRUCTURELESS), _UNSEEN_VARIANCE)
+    unseen = dict.fromkeys((*FAMILIES, Block.STRUCTURELESS), _UNSEEN_VARIANCE)
     model, sd = with_error_bars(design, weights, range_weights / penalty, errors, unseen)
     summary = {
         "features": len(candidates),

@@ -15,6 +15,7 @@ _SIMILARITY = 0.5
 
 
 def random_folds(count: int, seed: int = 0) -> np.ndarray:
+    """[count]: the fold of each item. The folds are of equal size."""
     return np.random.default_rng(seed).permutation(count) % FOLDS
 
 

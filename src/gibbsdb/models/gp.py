@@ -9,7 +9,7 @@ leaves open about it. The variances and γ maximise the marginal likelihood.
 import numpy as np
 from scipy import sparse
 
-from gibbsdb.chem.features import BLOCK_SHIFT, Block
+from gibbsdb.chem.features import BLOCK_SHIFT, GP_BLOCKS, Block
 from gibbsdb.models.fit import Fit
 from gibbsdb.models.gp_hyperparameters import fit_variances
 from gibbsdb.models.least_squares import PER_HYDROGEN
@@ -75,7 +75,7 @@ def _fit_variances(
     """One variance for each part of the design, then the two of the noise."""
     rows = np.sort(np.random.default_rng(0).permutation(len(targets))[:_MAX_ROWS_FOR_VARIANCES])
     grams = np.array([*(_gram(part[rows]) for part in parts), *map(np.diag, shapes[:, rows])])
-    expected = np.array([*(_EXPECTED_SD.get(block, 2) for block in Block), 0.5, _PM7_SHARE_SD, 2, 2]) ** 2.0
+    expected = np.array([*(_EXPECTED_SD.get(block, 2) for block in GP_BLOCKS), 0.5, _PM7_SHARE_SD, 2, 2]) ** 2.0
     spread = np.full(len(grams), _LOG_SPREAD)
     spread[Block.CIS_TRANS] = _CIS_TRANS_LOG_SPREAD
     variances = fit_variances(grams, targets[rows], expected, spread, expected)
@@ -85,6 +85,7 @@ def _fit_variances(
 
 
 def fit_gp(training: TrainingSet, compounds: Design, *, noise_scale: float = 1.0) -> Fit:
+    """`compounds` has the substructure counts of the training set's compounds."""
     measured = compounds.combine(training.stoichiometry).compact()
     pm7 = pm7_prior()
     ids = np.union1d(measured.ids, pm7.ids)
@@ -95,7 +96,7 @@ def fit_gp(training: TrainingSet, compounds: Design, *, noise_scale: float = 1.0
     targets = training.dg - PER_HYDROGEN * training.hydrogens - _PM7_SHARE * pm7_energies
 
     shapes = _noise_shapes(training)
-    pieces = [design[:, np.flatnonzero(blocks == block)] for block in Block]
+    pieces = [design[:, np.flatnonzero(blocks == block)] for block in GP_BLOCKS]
     pieces += [sparse.csr_array(design.multiply(np.sqrt(open_variance))), sparse.csr_array(pm7_energies[:, None])]
     *block_variance, gamma, share_variance, floor, shrinking = _fit_variances(pieces, shapes, targets, training.support)
     prior = np.array(block_variance)[blocks] + gamma * open_variance
@@ -124,7 +125,7 @@ def fit_gp(training: TrainingSet, compounds: Design, *, noise_scale: float = 1.0
         prior=prior,
         unconstrained=unmeasured & np.isin(blocks, _DEFINING),
         block_prior=block_prior,
-        block_unconstrained=np.isin(list(Block), _DEFINING),
+        block_unconstrained=np.isin(GP_BLOCKS, _DEFINING),
         whitener=whitener,
         row_space=np.empty((0, len(targets))),
         range_weights=np.zeros(len(ids)),
@@ -137,7 +138,7 @@ def fit_gp(training: TrainingSet, compounds: Design, *, noise_scale: float = 1.0
         mean + training.dg - targets, np.sqrt(np.maximum(sd**2 - robust_noise, 0) + held_novelty + heavy_tails * noise)
     )
     summary = {
-        "block_sd": {block.name.lower(): round(v**0.5, 3) for block, v in zip(Block, block_variance, strict=True)},
+        "block_sd": {block.name.lower(): round(v**0.5, 3) for block, v in zip(GP_BLOCKS, block_variance, strict=True)},
         "pm7_share": round(_PM7_SHARE + correction, 3),
         "pm7_doubt": round(gamma, 3),
         "noise_scale_kj_mol": np.sqrt(noise_parts).round(3).tolist(),

@@ -23,6 +23,7 @@ class Described(NamedTuple):
 
 
 def describe(smiles: str) -> Described:
+    """What the choice of a compound's constants reads from its structure."""
     return Described(site_graph(smiles), binding_groups(smiles))
 
 

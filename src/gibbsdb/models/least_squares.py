@@ -11,7 +11,8 @@ from gibbsdb.models.linear import Design, LinearModel, leave_one_out, transposed
 
 MEASUREMENT_VARIANCE = 3.0**2  # laboratories differ by about 3 kJ/mol
 # What one bound hydrogen adds to ΔfG′° at the reference conditions. It is known, so it is not fitted.
-PER_HYDROGEN = REFERENCE.ph * PER_LOG_UNIT + 0.81
+_DEBYE_HUCKEL_KJ_MOL = 0.81  # for one unit of charge squared; a test holds it to the transform in SQL
+PER_HYDROGEN = REFERENCE.ph * PER_LOG_UNIT + _DEBYE_HUCKEL_KJ_MOL
 _BLOCKS = 64
 
 
@@ -28,7 +29,7 @@ def spanned_by_others(matrix: np.ndarray) -> np.ndarray:
 
 
 def with_error_bars(
-    design: Design, weights: np.ndarray, prior: np.ndarray, errors: np.ndarray, unseen_prior: dict[int, float]
+    design: Design, weights: np.ndarray, prior: np.ndarray, errors: np.ndarray, unseen_prior: dict[Block, float]
 ) -> tuple[LinearModel, np.ndarray]:
     """A model with these weights, and the sd that it gives each held-out unit.
 

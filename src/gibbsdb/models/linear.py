@@ -99,7 +99,9 @@ class LinearModel:
         return sparse.csr_array(parts, shape=(len(self.ids), self.whitener.shape[1]))
 
     def noise_variance(self, support: np.ndarray) -> np.ndarray:
-        return self.noise[0] + self.noise[1] / support
+        """In (kJ/mol)², of measured values that each rest on `support` independent measurements."""
+        irreducible, of_one_measurement = self.noise
+        return irreducible + of_one_measurement / support
 
     def _lookup(self, ids: np.ndarray) -> "_Lookup":
         at = np.minimum(np.searchsorted(self.ids, ids), len(self.ids) - 1)
@@ -236,6 +238,7 @@ def whitener_of(design: sparse.csr_array, prior: np.ndarray, noise: np.ndarray) 
 
 
 def transposed(design: sparse.csr_array) -> dict[str, np.ndarray]:
+    """The fields of LinearModel that hold a training design [units, features]."""
     columns = sparse.csr_array(design.T)
     return {"design_data": columns.data, "design_indices": columns.indices, "design_indptr": columns.indptr}
 

@@ -4,7 +4,7 @@ The regression fills in the constants that no source has, and checks those that 
 """
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from rdkit import Chem
@@ -14,20 +14,31 @@ from gibbsdb.chem.species import COMPILED, IMPORTED, MEASURED, PREDICTED, Consta
 
 
 class Motifs(NamedTuple):
-    """Whether a compound has each of the groups that Mg²⁺ binds to. The defaults are their patterns."""
+    """Whether a compound has each of the groups that Mg²⁺ binds to. Stored fits rely on their order."""
 
-    free_phosphate: Any = "[PX4]([OH])[OH]"
-    any_phosphate: Any = "[PX4][OH]"
-    free_polyphosphate: Any = "[OH][PX4]O[PX4]([OH])[OH]"
-    diphosphate: Any = "[OH][PX4]O[PX4][OH]"
-    triphosphate: Any = "[OH][PX4]O[PX4]O[PX4][OH]"
-    carboxylate: Any = "[CX3](=O)[OH]"
-    amino_acid: Any = "[OH]C(=O)[#6][NX3;!$(NC=O)]"
-    hydroxy_or_oxo_acid: Any = "[OH]C(=O)[#6]~[OX1,OH]"
-    succinate: Any = "[OH]C(=O)[#6][#6]C(=O)[OH]"
+    free_phosphate: bool
+    any_phosphate: bool
+    free_polyphosphate: bool
+    diphosphate: bool
+    triphosphate: bool
+    carboxylate: bool
+    amino_acid: bool
+    hydroxy_or_oxo_acid: bool
+    succinate: bool
 
 
-_PATTERNS = [Chem.MolFromSmarts(smarts) for smarts in Motifs()]
+_MOTIF_SMARTS = {
+    "free_phosphate": "[PX4]([OH])[OH]",
+    "any_phosphate": "[PX4][OH]",
+    "free_polyphosphate": "[OH][PX4]O[PX4]([OH])[OH]",
+    "diphosphate": "[OH][PX4]O[PX4][OH]",
+    "triphosphate": "[OH][PX4]O[PX4]O[PX4][OH]",
+    "carboxylate": "[CX3](=O)[OH]",
+    "amino_acid": "[OH]C(=O)[#6][NX3;!$(NC=O)]",
+    "hydroxy_or_oxo_acid": "[OH]C(=O)[#6]~[OX1,OH]",
+    "succinate": "[OH]C(=O)[#6][#6]C(=O)[OH]",
+}
+_MOTIF_PATTERNS = {name: Chem.MolFromSmarts(smarts) for name, smarts in _MOTIF_SMARTS.items()}
 _LIGAND = Chem.MolFromSmarts("[OH][$([PX4]),$([CX3]=O)]")
 _AMINE = Chem.MolFromSmarts("[NX3;+0;!$(N[!#6]);!$(N[#6]=,:,#*)]")
 _PENALTY = 0.3
@@ -45,6 +56,7 @@ class BindingGroups(NamedTuple):
     motifs: Motifs
 
     def numbers(self) -> list[float]:
+        """Every field as a number, which is how a fit stores the groups."""
         return [self.ligands, self.ionised_charge, *self.motifs]
 
     def has_ionised_ligand(self, charge: int) -> bool:
@@ -57,27 +69,32 @@ def binding_groups(smiles: str) -> BindingGroups | None:
     if mol is None or not (ligands := len(mol.GetSubstructMatches(_LIGAND))):
         return None
     ionised_charge = Chem.GetFormalCharge(mol) - ligands + len(mol.GetSubstructMatches(_AMINE))
-    return BindingGroups(ligands, ionised_charge, Motifs(*map(mol.HasSubstructMatch, _PATTERNS)))
+    motifs = Motifs(**{name: mol.HasSubstructMatch(pattern) for name, pattern in _MOTIF_PATTERNS.items()})
+    return BindingGroups(ligands, ionised_charge, motifs)
 
 
-def _row(groups: BindingGroups, charge: int) -> np.ndarray:
-    """Binding weakens with each proton on the ligands, and strengthens once an amine has lost its own."""
+def _regressors(groups: BindingGroups, charge: int) -> np.ndarray:
+    """Binding weakens with each proton on the ligands, and strengthens once an amine has lost its own.
+
+    A stored fit has one weight for each of these, in this order.
+    """
     motifs, protons = groups.motifs, charge - groups.ionised_charge
     free_ligands = groups.ligands - max(protons, 0)
     phosphates = (
-        *(motifs.free_phosphate, motifs.any_phosphate),
-        *(motifs.free_polyphosphate, motifs.diphosphate, motifs.triphosphate),
+        motifs.free_phosphate,
+        motifs.any_phosphate,
+        motifs.free_polyphosphate,
+        motifs.diphosphate,
+        motifs.triphosphate,
     )
+    intercept = 1
+    ligand_counts = [min(free_ligands, cap) for cap in (1, 2, 3, 4, 8)]
+    protonation = [protons > 0, protons > 1, protons < 0]
+    protonated_phosphates = [motif and protons > 0 for motif in phosphates]
+    chelating_amine = motifs.amino_acid and protons < 0
+    repelling_charges = max(charge + free_ligands, 0)
     return np.array(
-        [
-            1,
-            *motifs,
-            *(min(free_ligands, cap) for cap in (1, 2, 3, 4, 8)),
-            *(protons > 0, protons > 1, protons < 0),
-            *(motif and protons > 0 for motif in phosphates),
-            motifs.amino_acid and protons < 0,
-            max(charge + free_ligands, 0),  # the positive charges that repel the ion
-        ],
+        [intercept, *motifs, *ligand_counts, *protonation, *protonated_phosphates, chelating_amine, repelling_charges],
         float,
     )
 
@@ -92,7 +109,7 @@ class Complex(NamedTuple):
 def fit_magnesium(complexes: Sequence[Complex]) -> dict[str, np.ndarray]:
     """The arrays that `MagnesiumModel.from_arrays` reads."""
     single = [(groups, c) for groups, c in complexes if c.magnesiums == 1 and groups.has_ionised_ligand(c.charge)]
-    rows = np.array([_row(groups, constant.charge) for groups, constant in single])
+    rows = np.array([_regressors(groups, constant.charge) for groups, constant in single])
     targets = np.array([constant.log_k for _, constant in single])
     trust = np.array([_WEIGHTS[constant.evidence] for _, constant in single])
     plausible = np.ones(len(targets), bool)
@@ -120,7 +137,7 @@ class MagnesiumModel(NamedTuple):
         return cls(arrays["magnesium"], tolerance, arrays.get("magnesium_chains", np.empty(0)))
 
     def _estimate(self, groups: BindingGroups, charge: int) -> float:
-        return round(float(_row(groups, charge) @ self.weights), 2)
+        return round(float(_regressors(groups, charge) @ self.weights), 2)
 
     def predict(self, groups: BindingGroups | None, ladder: list[Constant]) -> list[Constant]:
         """The 1:1 complexes of the species that have an ionised ligand."""
@@ -147,15 +164,16 @@ class MagnesiumModel(NamedTuple):
 
         `lowest_charge` is that of the compound with every acid ionised. A complex of a species beyond it is dropped.
         """
-        kept = []
-        for constant in sourced:
-            if groups is None or constant.charge < lowest_charge:
-                estimate, misfit = None, np.inf
-            else:
-                estimate = self._estimate(groups, constant.charge)
-                misfit = abs((constant.log_k or 0) - estimate) if constant.magnesiums == 1 else 0
-            if misfit <= self.tolerance:
-                kept.append(constant)
-            elif estimate is not None:
-                kept.append(Constant(constant.charge, 1, estimate, PREDICTED))
-        return kept
+        if self.tolerance == np.inf:
+            return sourced
+        if groups is None:
+            return []
+        possible = [constant for constant in sourced if constant.charge >= lowest_charge]
+        return [self._or_estimate(groups, constant) for constant in possible]
+
+    def _or_estimate(self, groups: BindingGroups, constant: Constant) -> Constant:
+        """A complex of two ions is kept, since the regression knows none."""
+        assert constant.log_k is not None
+        estimate = self._estimate(groups, constant.charge)
+        is_plausible = constant.magnesiums > 1 or abs(constant.log_k - estimate) <= self.tolerance
+        return constant if is_plausible else Constant(constant.charge, 1, estimate, PREDICTED)

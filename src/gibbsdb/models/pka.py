@@ -53,6 +53,7 @@ class Batch(NamedTuple):
 
 
 def join(graphs: Sequence[SiteGraph]) -> Batch:
+    """Several molecules as one graph, with their atoms and sites numbered through."""
     bonds, sites, reach, pairs = [], [], [], []
     first_atom = first_site = 0
     for graph in graphs:
@@ -146,6 +147,7 @@ def microstates(
 
 
 def predict_ladders(weights: Mapping[str, np.ndarray], graphs: Sequence[SiteGraph]) -> list[list[Constant]]:
+    """For each molecule, its last base and then its macroscopic pKa values within PKA_RANGE, highest first."""
     ladders = []
     for graph, (steps, _) in zip(graphs, microstates(weights, graphs), strict=True):
         steps = np.sort(steps)[::-1].round(2)

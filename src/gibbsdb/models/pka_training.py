@@ -31,10 +31,13 @@ _MEASURED_WEIGHT, _ABSENT_STEP_WEIGHT = 3.0, 0.5
 # Imported ladders run from 0 to 14, but above 11.5 they are mostly alcohols, which are not sites here.
 _LOWEST_IMPORTED, _HIGHEST_IMPORTED = 0.5, 11.5
 _BELOW_A_LADDER, _ABOVE_A_LADDER = 1.0, 13.0  # where the steps lie that a complete ladder does not list
+_NEAREST_COUPLING, _COUPLING_DECAY = 5.0, 0.45  # the first guess: in pKa units, and as a rate for each further bond
+_LOG_OF_NOTHING = -1e4  # finite, since minus infinity has no gradient
 
 _MICROSTATES = np.array(list(itertools.product((0, 1), repeat=_MAX_SITES)), np.float32)  # [states, sites] 1 if ionised
-_ONE, _OTHER = np.nonzero(np.tri(_MAX_SITES, k=-1))  # the pairs of n sites are the first n(n−1)/2
-_BOTH_IONISED = _MICROSTATES[:, _ONE] * _MICROSTATES[:, _OTHER]  # [states, pairs]
+# [pairs] The pairs of a molecule with n sites are the first n(n−1)/2.
+_FIRST_SITE, _SECOND_SITE = np.nonzero(np.tri(_MAX_SITES, k=-1))
+_BOTH_IONISED = _MICROSTATES[:, _FIRST_SITE] * _MICROSTATES[:, _SECOND_SITE]  # [states, pairs]
 
 
 class Example(NamedTuple):
@@ -65,6 +68,7 @@ class _TrainingBatch(NamedTuple):
 def _labels(example: Example) -> list[_Label]:
     lowest, highest = charge_range(example.graph)
     known = {step.charge: step for step in example.steps}
+    # A ladder that lists every step in range begins with its last base, which has no pKa.
     is_complete = any(step.log_k is None for step in example.steps)
     labels = []
     for charge in range(lowest + 1, highest + 1):
@@ -92,7 +96,7 @@ def _training_batch(graphs: Sequence[SiteGraph], labels: Sequence[list[_Label]])
     site_counts = np.array([len(graph.site_atoms) for graph in graphs])
     joined = join(graphs)
     has_site = np.arange(_MAX_SITES) < site_counts[:, None]
-    has_pair = np.arange(len(_ONE)) < (site_counts * (site_counts - 1) // 2)[:, None]
+    has_pair = np.arange(len(_FIRST_SITE)) < (site_counts * (site_counts - 1) // 2)[:, None]
     site_charges = np.zeros(has_site.shape, np.float32)
     site_charges[has_site] = SITE_CHARGE[joined.site_types]
     return _TrainingBatch(
@@ -132,7 +136,7 @@ def _initial_weights(random: np.random.Generator) -> dict[str, np.ndarray]:
         "partner": dense(_HIDDEN, _PAIR_WIDTH, 0.3),
         "pair_distance": dense(FARTHEST + 1, _PAIR_WIDTH),
         "pair_out": dense(_PAIR_WIDTH, 1, 0.05),
-        "log_coupling": np.log(5.0) - 0.45 * np.maximum(distances - 2, 0),
+        "log_coupling": np.log(_NEAREST_COUPLING) - _COUPLING_DECAY * np.maximum(distances - 2, 0),
     }
     for layer in range(LAYERS):
         weights |= {
@@ -149,14 +153,14 @@ def _macroscopic_pkas(site_pkas: Any, couplings: Any, batch: _TrainingBatch) -> 
     charges = batch.site_charges
     molecules = tf.shape(charges)[0]
     own = charges * tf.scatter_nd(batch.site_slots, site_pkas, [molecules, _MAX_SITES])
-    signs = tf.gather(charges, _ONE, axis=1) * tf.gather(charges, _OTHER, axis=1)
-    shared = signs * tf.scatter_nd(batch.pair_slots, couplings, [molecules, len(_ONE)])
+    signs = tf.gather(charges, _FIRST_SITE, axis=1) * tf.gather(charges, _SECOND_SITE, axis=1)
+    shared = signs * tf.scatter_nd(batch.pair_slots, couplings, [molecules, len(_FIRST_SITE)])
     # An empty slot doubles every sum alike, and so cancels.
     log_weights = tf.gather(math.log(10) * (own @ _MICROSTATES.T - shared @ _BOTH_IONISED.T), batch.label_molecules)
     state_charges = tf.gather(charges @ _MICROSTATES.T, batch.label_molecules)
 
     def log_sum_at(charge: Any) -> Any:
-        return tf.reduce_logsumexp(tf.where(state_charges == charge[:, None], log_weights, -1e4), axis=1)
+        return tf.reduce_logsumexp(tf.where(state_charges == charge[:, None], log_weights, _LOG_OF_NOTHING), axis=1)
 
     return (log_sum_at(batch.labels.charge) - log_sum_at(batch.labels.charge - 1)) / math.log(10)
 
@@ -184,7 +188,9 @@ def _optimiser(weights: dict[str, Any], steps: int) -> Any:
     optimiser = tf_keras.optimizers.AdamW(
         rate, weight_decay=_WEIGHT_DECAY, beta_2=0.99, global_clipnorm=_MAX_GRADIENT, jit_compile=False
     )
-    optimiser.exclude_from_weight_decay([own for name, own in weights.items() if own.shape.rank < 2 or "gate" in name])
+    biases = [own for own in weights.values() if own.shape.rank < 2]
+    gates = [weights[f"gate{layer}"] for layer in range(LAYERS)]  # these are neutral at one, not at zero
+    optimiser.exclude_from_weight_decay(biases + gates)
     optimiser.build(list(weights.values()))
     return optimiser
 

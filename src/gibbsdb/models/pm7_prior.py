@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import linalg, sparse
 
-from gibbsdb.chem.features import BLOCK_SHIFT, Block, Features, substructure_features
+from gibbsdb.chem.features import BLOCK_SHIFT, GP_BLOCKS, Block, Drawn, Features, substructure_features
 from gibbsdb.chem.identity import parent_mol
 from gibbsdb.models.linear import stack
 from gibbsdb.models.registry import PM7_ENERGIES
@@ -43,7 +43,7 @@ _BLOCK_SD = {
     Block.DIASTEREOMER: 4.4,
     Block.INORGANIC: 70,
 }
-BLOCK_VARIANCE = np.array([_BLOCK_SD.get(block, 0.0) for block in Block]) ** 2
+BLOCK_VARIANCE = np.array([_BLOCK_SD.get(block, 0.0) for block in GP_BLOCKS]) ** 2
 
 
 class Pm7Prior(NamedTuple):
@@ -58,10 +58,10 @@ class Pm7Prior(NamedTuple):
         return self.weights[places] * known, BLOCK_VARIANCE[ids >> BLOCK_SHIFT] / (1 + self.molecules[places] * known)
 
 
-def _features(row: tuple[str, str]) -> Features | None:
-    if not {atom.GetAtomicNum() for atom in parent_mol(row[0]).GetAtoms()} <= _NON_METALS:
+def _features(compound: Drawn) -> Features | None:
+    if not {atom.GetAtomicNum() for atom in parent_mol(compound.smiles).GetAtoms()} <= _NON_METALS:
         return None
-    ids, counts = substructure_features(row)
+    ids, counts = substructure_features(compound)
     kept = BLOCK_VARIANCE[ids >> BLOCK_SHIFT] > 0
     return Features(ids[kept], counts[kept])
 
@@ -70,7 +70,9 @@ def _features(row: tuple[str, str]) -> Features | None:
 def pm7_prior() -> Pm7Prior:
     with PM7_ENERGIES.open(encoding="utf-8") as file:
         rows = list(csv.DictReader(file))
-    vectors = map_in_workers(_features, [(row["smiles"], row["energy_key"]) for row in rows], "Reading PM7 energies")
+    vectors = map_in_workers(
+        _features, [Drawn(row["smiles"], row["energy_key"]) for row in rows], "Reading PM7 energies"
+    )
     matrix, ids = stack([vector for vector in vectors if vector])
     energies = np.array([float(row["energy_kj_mol"]) for row, vector in zip(rows, vectors, strict=True) if vector])
     normal = (matrix.T @ matrix + sparse.diags(_NOISE_SD**2 / BLOCK_VARIANCE[ids >> BLOCK_SHIFT])).toarray()

@@ -16,6 +16,7 @@ _PERMUTATIONS, _PERMUTATIONS_PER_PASS = 10**6, 10**4
 
 
 def fit_model(model: str, parameters: Mapping[str, Any], training: TrainingSet, compounds: Design) -> Fit:
+    """Fit a model of the registry. `compounds` has a row for each of the training set's compounds."""
     spec = model_spec(model)
     own = {name: value for name, value in parameters.items() if name not in SHARED}
     return spec.fit_function()(training, compounds, **spec.fixed, **own)
@@ -50,6 +51,7 @@ def reaction_subsets(training: TrainingSet, more: Mapping[str, np.ndarray]) -> d
 
 
 def reaction_errors(training: TrainingSet, held: Held) -> np.ndarray:
+    """[reactions] in kJ/mol: held-out prediction less measurement, in each stored reaction's direction and scale."""
     return held.mean[training.reaction_unit] * training.reaction_scale - training.reaction_dg
 
 
@@ -61,6 +63,7 @@ def reaction_scores(
     subsets: Mapping[str, np.ndarray],
     in_range: np.ndarray | None = None,
 ) -> list[Score]:
+    """The score of each subset. `held`, `in_range` and the masks in `subsets` are by unit."""
     more = dict(subsets)
     if in_range is not None:
         more |= {"in_range": in_range, "out_of_range": ~in_range}

@@ -89,6 +89,7 @@ def unit_of(reaction: Reaction) -> tuple[Unit, float]:
 
 
 def build_training_set(measured: Sequence[Measured]) -> TrainingSet:
+    """Gathers the measured reactions into units, each with the median of its values."""
     compounds = {reactant.energy_key: reactant for one in measured for reactant, _ in one.reaction.terms}
     columns = {key: column for column, key in enumerate(sorted(compounds))}
     members = defaultdict(list)

@@ -17,6 +17,7 @@ def pka_rows(predictor: Predictor, tokens: Sequence[str], predicted: bool) -> li
 
 
 def pka_groups(predictor: Predictor, tokens: Sequence[str], predicted: bool) -> list[list[tuple[Any, ...]]]:
+    """For each token, a row for each of its pKa values, or one row that says why it has none."""
     meanings = predictor.resolver.resolve(token.strip() for token in tokens)
     found = [meanings[token.strip()] for token in tokens]
     drawn = {one.energy_key: one for one in found if isinstance(one, Reactant) and one.smiles}

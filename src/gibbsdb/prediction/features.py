@@ -7,8 +7,8 @@ import numpy as np
 
 from gibbsdb.chem.features import (
     BLOCK_SHIFT,
-    NOOR_GROUP_BLOCK,
     Block,
+    Drawn,
     Features,
     feature_id,
     features_with_bound_metals,
@@ -50,14 +50,14 @@ class FeatureSource:
             return [_with_indicator(found.get(c.energy_key), c.energy_key) for c in compounds]
         found |= {c.energy_key: structureless_features(c.energy_key) for c in compounds if not c.smiles}
         new = [compound for compound in compounds if compound.energy_key not in found]
-        computed = dict(zip(new, self._compute([(c.smiles or "", c.energy_key) for c in new]), strict=True))
+        computed = dict(zip(new, self._compute([Drawn(c.smiles or "", c.energy_key) for c in new]), strict=True))
         found |= {compound.energy_key: features for compound, features in computed.items()}
         if self._store and computed:
             vectors = {compound.compound_id: own for compound, own in computed.items() if compound.compound_id}
             write_fingerprints(self._connection, self._feature_set, vectors)
         return [found[compound.energy_key] for compound in compounds]
 
-    def _compute(self, jobs: list[tuple[str, str]]) -> list[Features]:
+    def _compute(self, jobs: list[Drawn]) -> list[Features]:
         if not jobs:
             return []
         if count := _SUBSTRUCTURE_SETS.get(self._feature_set):
@@ -72,7 +72,7 @@ class FeatureSource:
 def _with_indicator(groups: Features | None, energy_key: str) -> Features:
     """As in Noor's work, a compound that has no groups is a group of its own."""
     ids, counts = (
-        Features(groups.ids | NOOR_GROUP_BLOCK << BLOCK_SHIFT, groups.counts)
+        Features(groups.ids | Block.NOOR_GROUP << BLOCK_SHIFT, groups.counts)
         if groups
         else structureless_features(energy_key)
     )

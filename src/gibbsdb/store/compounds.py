@@ -78,13 +78,14 @@ def store_compounds(connection: Connection, source_id: int, release: Release) ->
 
 
 def _identify(record: CompoundRecord, by_id: dict[tuple[str, str], Reactant], by_key: dict[str, Reactant]) -> Reactant:
-    if record.ids and record.ids[0] in by_id:
-        return by_id[record.ids[0]]
-    own_key = ":".join(record.ids[0]) if record.ids else ""
+    namespace, accession = record.ids[0] if record.ids else ("", "")
+    if (namespace, accession) in by_id:
+        return by_id[namespace, accession]
+    own_key = f"{namespace}:{accession}" if record.ids else ""
     if record.structure:
         reactant = unstored(record.structure)
         # R stands for something else in each: acyl carrier protein is not "a thiol".
-        if reactant.key.startswith("smiles:") and own_key and record.ids[0][0] != "user":
+        if reactant.key.startswith("smiles:") and own_key and namespace != "user":
             reactant = replace(reactant, key=own_key)
         return by_key.get(reactant.key) or replace(reactant, name=record.name or reactant.name)
     if record.name and own_key:
@@ -176,10 +177,10 @@ def _write_identifiers(
 ) -> None:
     xrefs: dict[tuple[str, str], int | None] = {}
     for record, reactant in placed:
-        for xref in record.ids:
+        for namespace, accession in record.ids:
             # A user's id is repeated, so that it outlives the withdrawal of an earlier file.
-            if xref not in known_ids or xref[0] == "user":
-                xrefs.setdefault(xref, reactant.compound_id)
+            if (namespace, accession) not in known_ids or namespace == "user":
+                xrefs.setdefault((namespace, accession), reactant.compound_id)
         if record.structure and _is_drawing_of(record.structure, reactant):
             for key in (record.structure.key, record.drawn_key):
                 if key and key not in taken_keys:

@@ -16,12 +16,14 @@ def run_mopac(smiles: str, settings: Settings) -> Calculation:
 
 
 def register_method(connection: Connection, settings: Settings) -> str:
+    """Returns the method's name."""
     deciding = {name: value for name, value in asdict(settings).items() if name != "timeout_s"}
     insert_row(connection, "qc_methods", {"method": settings.name, "settings": deciding}, unless_present=True)
     return settings.name
 
 
 def attempted(connection: Connection, method: str, *, failures_too: bool) -> set[str]:
+    """The SMILES of the species that the method has computed, and perhaps of those on which it failed."""
     query = "SELECT smiles FROM qc_energies WHERE method = %s AND (failure IS NULL OR %s)"
     return {row[0] for row in connection.execute(query, [method, failures_too])}
 

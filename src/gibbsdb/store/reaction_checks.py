@@ -30,15 +30,18 @@ def with_missing_water(reaction: Reaction, measurement: Measurement, water: Reac
 
 
 def accept(record: ReactionRecord, reaction: Reaction, *, from_user: bool) -> Accepted:
-    """Raises a Refusal if the record cannot be stored. Fills in what its measurement takes from the reaction."""
+    """Raises a Refusal if the record cannot be stored. Fills in what its measurement takes from the reaction.
+
+    A published catalogue keeps its unbalanced reactions, and their predictions say so.
+    """
     if not reaction.terms:
         raise Refusal("invalid", "both sides are the same compounds")
     if any(reactant.gas_kj_mol for reactant, _ in reaction.terms):
         raise Refusal("unsupported", "a stored reaction is between dissolved compounds; predict takes gases")
     if record.measurement:
-        _check_measurement(reaction, record.measurement, from_user=from_user)
+        _complete_measurement(reaction, record.measurement, from_user=from_user)
     elif from_user or (reaction.written_electrons and _has_structures(reaction)):
-        electrons_taken_up(reaction)  # a catalogue keeps its unbalanced reactions, and their predictions say so
+        _require_balanced(reaction)
     _note_total_co2(reaction, record.measurement)
 
     terms, scale = canonical(reaction)
@@ -49,12 +52,19 @@ def accept(record: ReactionRecord, reaction: Reaction, *, from_user: bool) -> Ac
     return Accepted(record, key, terms, scale, reaction.formation)
 
 
+def _require_balanced(reaction: Reaction) -> None:
+    electrons_taken_up(reaction)  # raises if the atoms or the written electrons do not balance
+
+
 def _has_structures(reaction: Reaction) -> bool:
     return all(reactant.elements is not None for reactant, _ in reaction.terms)
 
 
-def _check_measurement(reaction: Reaction, measurement: Measurement, *, from_user: bool) -> None:
-    """A measurement must balance. A published one is let off where only our drawing of a compound is at fault."""
+def _complete_measurement(reaction: Reaction, measurement: Measurement, *, from_user: bool) -> None:
+    """Sets its kind, the energy of a potential, and whether it can be used. Raises a Refusal unless it balances.
+
+    A published one is let off where only our drawing of a compound is at fault.
+    """
     if not from_user:
         if not _has_structures(reaction) and measurement.dg_prime_kj_mol is not None:
             return

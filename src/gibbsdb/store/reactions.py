@@ -15,7 +15,7 @@ from gibbsdb.errors import Refusal, quoted
 from gibbsdb.store.compounds import insert_compounds
 from gibbsdb.store.connection import Connection
 from gibbsdb.store.reaction_checks import Accepted, accept, with_missing_water
-from gibbsdb.store.records import ChemicalReference, ReactionRecord, Rejection, Release
+from gibbsdb.store.records import ChemicalReference, ReactionRecord, RedoxOrigin, Rejection, Release
 from gibbsdb.store.resolver import Resolved, Resolver
 from gibbsdb.store.transform import reference_energies
 from gibbsdb.store.writing import insert_rows, next_id
@@ -80,7 +80,8 @@ def _meanings_of_user_ids(connection: Connection) -> dict[str, tuple[str, float]
 def _stored_participants(connection: Connection, accepted: list[Accepted]) -> dict[str, Reactant]:
     """By key, each with its id. Those that are new are stored."""
     compounds = {reactant.key: reactant for item in accepted for reactant, _ in item.terms}
-    if CARBONIC_ACID_KEY in compounds:  # under its own name, though the last to name it may have meant the total
+    if CARBONIC_ACID_KEY in compounds:
+        # CO2(total) has the same key and another name, which must not get into a stored equation.
         compounds |= Resolver(connection).by_key([CARBONIC_ACID_KEY])
     return compounds | insert_compounds(connection, (one for one in compounds.values() if one.compound_id is None))
 
@@ -95,6 +96,7 @@ def _labels(connection: Connection, reactants: Collection[Reactant]) -> dict[str
     """For each key, the most readable token that means this compound and no other."""
     named = [reactant for reactant in reactants if reactant.name != reactant.smiles and is_plain_token(reactant.name)]
     meanings = Resolver(connection).resolve({reactant.name for reactant in named}, suggest=False)
+    # KEGG's id sorts after BiGG's, so max prefers it. Its ids of drugs (D) and glycans (G) are left out.
     query = """SELECT compound_id, max(namespace || ':' || accession) FROM compound_xrefs
                WHERE compound_id = ANY(%b) AND namespace IN ('kegg', 'bigg')
                  AND accession !~ '^[DG][0-9]{5}$' GROUP BY 1"""
@@ -102,8 +104,9 @@ def _labels(connection: Connection, reactants: Collection[Reactant]) -> dict[str
     labels = {r.key: ids.get(r.compound_id) or (r.key if ":" in r.key else f"smiles:{r.smiles}") for r in reactants}
     for reactant in named:
         meaning = meanings[reactant.name]
-        # A user's name can be withdrawn, and a stored equation has to stay readable.
-        if isinstance(meaning, Reactant) and meaning.key == reactant.key and reactant.compound_id in ids:
+        # Only a public compound is labelled by name: a user's name can be withdrawn, and the equation stays.
+        is_public = reactant.compound_id in ids
+        if is_public and isinstance(meaning, Reactant) and meaning.key == reactant.key:
             labels[reactant.key] = reactant.name
     return labels
 
@@ -189,7 +192,10 @@ def _write_redox_pairs(
     compound_ids: dict[str, int | None],
 ) -> None:
     """Of several records of one reaction, the first says where it came from."""
-    origins = {reaction_ids[item.key]: item.record.redox for item in reversed(accepted) if item.record.redox}
+    origins: dict[int, RedoxOrigin] = {}
+    for item in accepted:
+        if item.record.redox:
+            origins.setdefault(reaction_ids[item.key], item.record.redox)
     rows = (
         {
             "reaction_id": reaction_id,

@@ -70,11 +70,13 @@ def promoted_run(connection: Connection, model: str) -> Run | None:
 
 
 def find_run(connection: Connection, checksum: str) -> int | None:
+    """The id of the run with this checksum, if there is one."""
     query = "SELECT run_id FROM runs WHERE checksum = %s AND run_id NOT IN (SELECT run_id FROM retirements)"
     return scalar(connection, query, [checksum])
 
 
 def find_fit(connection: Connection, checksum: str) -> int | None:
+    """The id of the fit with this checksum, if there is one."""
     return scalar(connection, "SELECT fit_id FROM fits WHERE checksum = %s", [checksum])
 
 

@@ -18,6 +18,7 @@ def smarts_of(connection: Connection, pattern: str) -> str:
 
 
 def matching(connection: Connection, pattern: str) -> pd.DataFrame:
+    """The column reaction_id, for the reactions with a compound that has the substructure."""
     return read_frame(connection, "SELECT reaction_id FROM reactions_matching(%s)", [pattern])
 
 

@@ -100,7 +100,8 @@ def read_species_set(connection: Connection, set_id: int) -> tuple[str, int]:
         "SELECT policy, pka_run_id FROM species_sets WHERE species_set_id = %s", [set_id]
     ).fetchone()
     assert row is not None
-    return row[0], row[1]
+    policy, pka_run_id = row
+    return policy, pka_run_id
 
 
 def read_species(connection: Connection, set_id: int, compound_ids: Collection[int]) -> dict[int, SpeciesTable]:

@@ -45,4 +45,5 @@ def energies_at(connection: Connection, species: Sequence[SpeciesTable], conditi
 
 
 def reference_energies(connection: Connection, species: Sequence[Sequence[Species]]) -> np.ndarray:
+    """[compounds] in kJ/mol: each table of species, transformed to the reference conditions."""
     return energies_at(connection, [species_table(own) for own in species], REFERENCE)

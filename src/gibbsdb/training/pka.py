@@ -74,6 +74,7 @@ def fit_weights(known: Sequence[Known], epochs: int | None, seed: int) -> dict[s
 
 
 def fit(connection: Connection, plan: Plan) -> runs.NewFit:
+    """The network's weights and those of the Mg²⁺ regression, from the constants of the plan's sources."""
     known = known_constants(connection, plan.source_ids)
     summary = {"compounds": len(known), "measured": sum(bool(one.measured) for one in known)}
     return runs.NewFit(plan.checksum, summary, fit_weights(known, plan.parameters["epochs"], plan.seed))

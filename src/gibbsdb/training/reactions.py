@@ -35,7 +35,7 @@ class Fitted(NamedTuple):
     training: TrainingSet
     observation_ids: list[int]  # those that could be used
     checksum: str
-    fit: Fit | int  # a new fit, or the id of a stored one with this checksum
+    new_fit: Fit | None  # None if one with this checksum is stored
 
 
 def speciate(connection: Connection, plan: Plan, pka_run_id: int) -> Inputs:
@@ -66,7 +66,8 @@ def fit(connection: Connection, plan: Plan, inputs: Inputs) -> Fitted:
     training, used = training_set(connection, inputs.observation_ids, speciation, plan.parameters, plan.last_source_id)
     checksum = digest(plan.model, plan.parameters, plan.versions, inputs.feature_set, training.contents())
     if fit_id := runs.find_fit(connection, checksum):
-        return Fitted(LinearModel.from_arrays(runs.read_arrays(connection, fit_id)), training, used, checksum, fit_id)
+        stored = LinearModel.from_arrays(runs.read_arrays(connection, fit_id))
+        return Fitted(stored, training, used, checksum, new_fit=None)
     compounds = _features(connection, plan, inputs).design(training.compounds)
     log.info("Fitting %s to %d measured reactions", plan.model, len(training.reaction_ids))
     new = fit_model(plan.model, plan.parameters, training, compounds)
@@ -75,10 +76,10 @@ def fit(connection: Connection, plan: Plan, inputs: Inputs) -> Fitted:
 
 def evaluate(connection: Connection, plan: Plan, fitted: Fitted) -> list[Score]:
     """The leave-one-out scores of a new fit. A stored one has its own."""
-    if not isinstance(fitted.fit, Fit):
+    if (new := fitted.new_fit) is None:
         return []
     subsets = cc_in_range(connection, plan.source_ids, fitted.training)
-    return reaction_scores(plan.model, "loo", fitted.training, fitted.fit.held, subsets, fitted.fit.in_range)
+    return reaction_scores(plan.model, "loo", fitted.training, new.held, subsets, new.in_range)
 
 
 def predict(connection: Connection, plan: Plan, inputs: Inputs, fitted: Fitted) -> dict[int, Estimate]:
@@ -97,12 +98,13 @@ def seal(
     estimates: dict[int, Estimate],
 ) -> int:
     """Returns the id of the run."""
-    own = fitted.fit
-    stored = (
-        runs.NewFit(fitted.checksum, own.summary, stored_arrays(own, fitted.training), own.named_weights, scores)
-        if isinstance(own, Fit)
-        else own
-    )
+    stored: runs.NewFit | int | None
+    if new := fitted.new_fit:
+        arrays = stored_arrays(new, fitted.training)
+        stored = runs.NewFit(fitted.checksum, new.summary, arrays, named_weights=new.named_weights, scores=scores)
+    else:
+        stored = runs.find_fit(connection, fitted.checksum)
+    assert stored is not None
     run = plan.fields(
         observation_ids=fitted.observation_ids, feature_set=inputs.feature_set, species_set_id=inputs.species_set_id
     )

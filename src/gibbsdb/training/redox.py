@@ -39,11 +39,12 @@ class Calibrated(NamedTuple):
     calibrations: dict[str, Calibration]  # by baseline: the one that was asked for, and perhaps its refinement
     usual_gp_sd_mv: float  # of the measured couples
     scores: list[Score]
-    potentials: int
+    couple_count: int
     observation_ids: list[int]
 
 
 def fit(connection: Connection, plan: Plan, gp_run_id: int) -> Calibrated:
+    """Calibrates the baseline that the plan asks for. The default, gp, is also calibrated together with PM7."""
     gp, settings = Predictor(connection, runs.read_run(connection, gp_run_id)), plan.parameters
     measured = measured_couples(connection, gp)
     log.info("Fitting redox to %d potentials", len(measured.couples))
@@ -51,17 +52,19 @@ def fit(connection: Connection, plan: Plan, gp_run_id: int) -> Calibrated:
     # The network's couples were never measured, so the calibration learns from what gp says without a couple's data.
     training = training_set_of(connection, gp)
     from_gp = from_gp_unseen(gp, measured.couples, training, gp.estimator.model, gp.arrays["dual"])
-    ready = {GP: from_gp.e_prime_m_mv} | measured.published
+    precomputed = {GP: from_gp.e_prime_m_mv} | measured.published
 
     calibrations, scores, asked = {}, [], settings["baseline"]
     for baseline in [GP, GP_AND_PM7] if asked == GP else [asked]:
-        baselines = baseline_matrix(connection, gp, measured.couples, baseline, ready)
+        baselines = baseline_matrix(connection, gp, measured.couples, baseline, precomputed)
         rows = complete_rows(baselines)
         if len(rows) >= MIN_COUPLES:
             values = measured.e_prime_m_mv[rows]
-            own = fit_calibration(baselines[rows], fingerprints[rows], values, bits=settings["bits"], seed=plan.seed)
-            calibrations[baseline] = own
-            scores.append(score((plan.model, "loo", baseline), values, own.held.mean, own.held.sd))
+            calibrations[baseline] = fit_calibration(
+                baselines[rows], fingerprints[rows], values, bits=settings["bits"], seed=plan.seed
+            )
+            held = calibrations[baseline].held
+            scores.append(score((plan.model, "loo", baseline), values, held.mean, held.sd))
         elif baseline == asked:
             raise GibbsdbError(
                 f"the baseline {asked} exists for {len(rows)} measured pairs, and {MIN_COUPLES} are needed"
@@ -84,13 +87,15 @@ class _Network:
             self._couples, plan.parameters["fingerprint"], plan.parameters["radius"]
         )
         stored = redox.read_half_reactions(connection, calibrated.gp_run.run_id)
-        e_prime_mv, sd_mv = np.array([stored.get(pair.reaction_id, (np.nan, np.nan)) for pair in pairs]).T
+        missing = redox.HalfReaction(np.nan, np.nan)
+        halves = [stored.get(pair.reaction_id, missing) for pair in pairs]
+        e_prime_mv, sd_mv = np.array([one.e_prime_mv for one in halves]), np.array([one.sd_mv for one in halves])
         self._from_gp = Potentials(e_prime_mv + millimolar_offsets(self._couples), sd_mv)
 
     def calibrate(self, baseline: str) -> Potentials:
         """NaN for the couples that lack the baseline."""
-        ready = {GP: self._from_gp.e_prime_m_mv}
-        baselines = baseline_matrix(self._connection, self._gp, self._couples, baseline, ready)
+        precomputed = {GP: self._from_gp.e_prime_m_mv}
+        baselines = baseline_matrix(self._connection, self._gp, self._couples, baseline, precomputed)
         rows = complete_rows(baselines)
         mean, sd = np.full((2, len(self._couples)), np.nan)
         mean[rows], sd[rows] = self._calibrated.calibrations[baseline].predict(
@@ -105,7 +110,22 @@ class _Network:
         """[couples]: the variance in mV² that the rough PM7 energies of two large molecules add."""
         slopes = dict(zip(parts_of(baseline), self._calibrated.calibrations[baseline].slopes, strict=True))
         atoms = np.array([couple.reduced.heavy_atoms + couple.reduced.protons for couple in self._couples])
-        return 2 * (slopes.get(PM7, 0) * deviation_mv(scatter_kj_mol(atoms))) ** 2
+        of_one_molecule = (slopes.get(PM7, 0) * deviation_mv(scatter_kj_mol(atoms))) ** 2
+        return 2 * of_one_molecule
+
+    def refine(self, from_gp: Potentials, refined: Potentials) -> Potentials:
+        """Move gp's calibrated potentials toward those that also use PM7, by the weight gain / (gain + scatter).
+
+        The gain is the variance that PM7 takes away on the measured couples, which are small molecules. Its scatter
+        grows with a molecule's size, so a large one stays near gp's value.
+        """
+        calibrations = self._calibrated.calibrations
+        gain = max(calibrations[GP].variance - calibrations[GP_AND_PM7].variance, _LEAST_GAIN)
+        weight = gain / (gain + self.pm7_scatter(GP_AND_PM7))
+        return Potentials(
+            from_gp.e_prime_m_mv + weight * np.nan_to_num(refined.e_prime_m_mv - from_gp.e_prime_m_mv),
+            from_gp.sd_mv + weight * np.nan_to_num(refined.sd_mv - from_gp.sd_mv),
+        )
 
 
 def predict(connection: Connection, plan: Plan, calibrated: Calibrated) -> list[dict[str, Any]]:
@@ -115,18 +135,15 @@ def predict(connection: Connection, plan: Plan, calibrated: Calibrated) -> list[
     log.info("Predicting %d potentials", len(pairs))
     network, asked = _Network(connection, plan, calibrated, pairs), plan.parameters["baseline"]
     mean, sd = network.calibrate(asked)
+    if np.isnan(mean).all():
+        raise GibbsdbError(f"no pair of the network has the baseline {asked}, so the run would predict nothing")
     sd = np.sqrt(sd**2 + network.pm7_scatter(asked))
     served = np.full(len(pairs), asked, object)
 
     if asked == GP and GP_AND_PM7 in calibrated.calibrations:
         refined = network.calibrate(GP_AND_PM7)
-        computed = ~np.isnan(refined.e_prime_m_mv)
-        # PM7 counts for less as its scatter outgrows what it gained on the small, measured couples.
-        gain = max(calibrated.calibrations[GP].variance - calibrated.calibrations[GP_AND_PM7].variance, _LEAST_GAIN)
-        weight = gain / (gain + network.pm7_scatter(GP_AND_PM7))
-        mean[computed] += (weight * (refined.e_prime_m_mv - mean))[computed]
-        sd[computed] += (weight * (refined.sd_mv - sd))[computed]
-        served[computed] = GP_AND_PM7
+        mean, sd = network.refine(Potentials(mean, sd), refined)
+        served[~np.isnan(refined.e_prime_m_mv)] = GP_AND_PM7
 
     return [
         {"reaction_id": pairs[at].reaction_id, "e_prime_m_mv": mean[at], "sd_mv": sd[at], "baseline": served[at]}
@@ -136,10 +153,10 @@ def predict(connection: Connection, plan: Plan, calibrated: Calibrated) -> list[
 
 def seal(connection: Connection, plan: Plan, calibrated: Calibrated, answers: list[dict[str, Any]]) -> int:
     """Returns the id of the run. It answers only from its stored rows, so its fit keeps no arrays."""
-    lines = {
+    intercepts_and_slopes = {
         name: np.append(one.intercept, one.slopes).round(3).tolist() for name, one in calibrated.calibrations.items()
     }
-    summary = {"gp_run_id": calibrated.gp_run.run_id, "potentials": calibrated.potentials} | lines
+    summary = {"gp_run_id": calibrated.gp_run.run_id, "potentials": calibrated.couple_count} | intercepts_and_slopes
     stored = runs.NewFit(plan.checksum, summary, arrays={}, scores=calibrated.scores)
     run = plan.fields(observation_ids=calibrated.observation_ids)
     return runs.write_run(connection, run, stored, answers, table="redox_records")

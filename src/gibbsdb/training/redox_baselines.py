@@ -33,13 +33,20 @@ def parts_of(baseline: str) -> list[str]:
 
 
 def baseline_matrix(
-    connection: Connection, gp: Predictor, couples: Sequence[Couple], baseline: str, ready: Mapping[str, np.ndarray]
+    connection: Connection,
+    gp: Predictor,
+    couples: Sequence[Couple],
+    baseline: str,
+    precomputed: Mapping[str, np.ndarray],
 ) -> np.ndarray:
-    """[couples, parts]. A part that is not `ready` is a method of quantum chemistry. NaN where an energy is missing."""
-    columns = [
-        ready[part] if part in ready else from_energies(connection, gp, couples, part) for part in parts_of(baseline)
-    ]
-    return np.array(columns, float).reshape(len(columns), len(couples)).T
+    """[couples, parts] in mV, with NaN where an energy is missing.
+
+    A part that is not `precomputed` is a method of quantum chemistry, whose energies are read from the database.
+    """
+    matrix = np.empty((len(couples), len(parts_of(baseline))))
+    for at, part in enumerate(parts_of(baseline)):
+        matrix[:, at] = precomputed[part] if part in precomputed else from_energies(connection, gp, couples, part)
+    return matrix
 
 
 def complete_rows(baselines: np.ndarray) -> np.ndarray:
@@ -47,7 +54,7 @@ def complete_rows(baselines: np.ndarray) -> np.ndarray:
     return np.flatnonzero(~np.isnan(baselines).any(axis=1))
 
 
-def units_about(training: TrainingSet, couples: Sequence[Couple]) -> np.ndarray:
+def units_with_reduced_form(training: TrainingSet, couples: Sequence[Couple]) -> np.ndarray:
     """[units]: whether a unit holds a reduced form of these couples, in any stereochemistry.
 
     Without those units, no sum of measurements gives a couple's potential.
@@ -60,10 +67,13 @@ def units_about(training: TrainingSet, couples: Sequence[Couple]) -> np.ndarray:
 def from_gp_unseen(
     gp: Predictor, couples: Sequence[Couple], training: TrainingSet, model: LinearModel, dual: np.ndarray
 ) -> Potentials:
-    """What a gp `model` that was fitted to `training` gives for each couple without that couple's measurements."""
+    """What a gp `model` that was fitted to `training` gives for each couple without that couple's measurements.
+
+    `dual` [units] is that fit's `Fit.dual`, from which a unit's share is taken out without fitting again.
+    """
     reagents = Reagents.of(gp)
     design, hydrogens = gp.estimator.design([reagents.half_reaction(couple) for couple in couples])
-    own_units = [np.flatnonzero(units_about(training, [couple])) for couple in couples]
+    own_units = [np.flatnonzero(units_with_reduced_form(training, [couple])) for couple in couples]
     unseen = model.predict_without(design, hydrogens, dual, own_units)
     return Potentials(millimolar_potentials(couples, unseen.mean), deviation_mv(unseen.sd))
 
@@ -95,19 +105,22 @@ def from_energies(connection: Connection, gp: Predictor, couples: Sequence[Coupl
     """[couples]: E′m in mV from the energies of the pH 0 species, balanced with H₂; NaN where one is missing."""
     reagents = Reagents.of(gp)
     computed = _most_protonated(connection, Settings().name if method == PM7 else method, gp.run.source_ids)
-    energies = np.full(len(couples), np.nan)
+    dg_prime_kj_mol = np.full(len(couples), np.nan)
     known = [at for at, c in enumerate(couples) if {c.oxidized.compound_id, c.reduced.compound_id} <= computed.keys()]
     if not known or reagents.hydrogen.compound_id not in computed:
-        return energies
+        return np.full(len(couples), np.nan)
 
     stoichiometry, compounds = stoichiometry_of([reagents.half_reaction(couples[at]) for at in known])
     charges, transformed = np.full((2, len(compounds)), np.nan)
     for at, (compound, species) in enumerate(zip(compounds, gp.speciation.species(compounds), strict=True)):
         if compound.compound_id in computed:
-            own = computed[compound.compound_id]
-            chosen = _computed_species(species, own)
-            charges[at], transformed[at] = chosen["charge"], own.energy_kj_mol - chosen["dg_kj_mol"]
+            calculation = computed[compound.compound_id]
+            chosen = _computed_species(species, calculation)
+            charges[at] = chosen["charge"]
+            # A species' stored energy is relative to its compound's ΔfG′° at the reference conditions. So taking it
+            # from the computed energy of that species gives the transformed energy of the whole compound.
+            transformed[at] = calculation.energy_kj_mol - chosen["dg_kj_mol"]
     balanced = stoichiometry @ transformed - computed[reagents.hydrogen.compound_id].energy_kj_mol
     # A couple whose species differ in charge would need the energy of a solvated proton.
-    energies[known] = np.where(stoichiometry @ charges == 0, balanced, np.nan)
-    return millimolar_potentials(couples, energies)
+    dg_prime_kj_mol[known] = np.where(stoichiometry @ charges == 0, balanced, np.nan)
+    return millimolar_potentials(couples, dg_prime_kj_mol)

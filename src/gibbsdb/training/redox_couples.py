@@ -10,6 +10,7 @@ from scipy import sparse
 from gibbsdb.chem.conditions import dilution_energy, potential_from_energy
 from gibbsdb.chem.reactions import Reactant, Reaction
 from gibbsdb.chem.redox import AMINE, FINGERPRINT_BITS, count_fingerprint
+from gibbsdb.chem.tokens import KEGG_AMMONIA, KEGG_HYDROGEN, KEGG_WATER
 from gibbsdb.parallel import map_in_workers
 from gibbsdb.prediction.predictor import Predictor
 
@@ -31,7 +32,8 @@ class Reagents(NamedTuple):
 
     @classmethod
     def of(cls, predictor: Predictor) -> "Reagents":
-        return cls(*predictor.compounds(["C00014", "C00001", "C00282"]))
+        ammonia, water, hydrogen = predictor.compounds([KEGG_AMMONIA, KEGG_WATER, KEGG_HYDROGEN])
+        return cls(ammonia, water, hydrogen)
 
     def half_reaction(self, couple: Couple) -> Reaction:
         amination = ((self.ammonia, -1), (self.water, 1)) if couple.category == AMINE else ()
@@ -50,6 +52,7 @@ def millimolar_potentials(couples: Sequence[Couple], dg_prime_kj_mol: np.ndarray
 
 
 def deviation_mv(sd_kj_mol: np.ndarray) -> np.ndarray:
+    """The standard deviation of a couple's potential, from that of its energy."""
     return np.abs(potential_from_energy(sd_kj_mol, ELECTRONS))
 
 
@@ -60,11 +63,17 @@ def fingerprint_changes(couples: Sequence[Couple], kind: str, radius: int) -> sp
 
 
 def smiles_changes(oxidized: Sequence[str], reduced: Sequence[str], kind: str, radius: int) -> sparse.csr_array:
-    rows = {smiles: at for at, smiles in enumerate(dict.fromkeys([*oxidized, *reduced]))}
+    """[couples, bits]: the same, for couples that are given as two lists of parent SMILES."""
+    row_of = {smiles: row for row, smiles in enumerate(dict.fromkeys([*oxidized, *reduced]))}
+    counts = _fingerprint_counts(list(row_of), kind, radius)
+    after, before = (np.array([row_of[smiles] for smiles in side], int) for side in (reduced, oxidized))
+    return counts[after] - counts[before]
+
+
+def _fingerprint_counts(smiles: Sequence[str], kind: str, radius: int) -> sparse.csr_array:
+    """[molecules, bits]."""
     fingerprint = partial(count_fingerprint, kind, radius)
-    counted = map_in_workers(fingerprint, list(rows), "Computing fingerprints", local_below=8000)
-    starts = np.cumsum([0, *(len(bits) for bits, _ in counted)])
-    bits, counts = np.concatenate([np.empty((2, 0), np.int32), *counted], axis=1)
-    matrix = sparse.csr_array((counts.astype(np.float32), bits, starts), shape=(len(rows), FINGERPRINT_BITS))
-    after, before = (np.array([rows[smiles] for smiles in side], int) for side in (reduced, oxidized))
-    return matrix[after] - matrix[before]
+    fingerprints = map_in_workers(fingerprint, smiles, "Computing fingerprints", local_below=8000)
+    row_starts = np.cumsum([0, *(len(set_bits) for set_bits, _ in fingerprints)])
+    columns, counts = np.concatenate([np.empty((2, 0), np.int32), *fingerprints], axis=1)
+    return sparse.csr_array((counts.astype(np.float32), columns, row_starts), shape=(len(smiles), FINGERPRINT_BITS))

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from rdkit import Chem
 
+from gibbsdb.chem.reactions import Reaction
 from gibbsdb.chem.redox import ALCOHOL, AMINE, flat, single_reductions
 from gibbsdb.models.training_set import TrainingSet
 from gibbsdb.prediction.estimator import stoichiometry_of
@@ -35,14 +36,18 @@ def measured_couples(connection: Connection, gp: Predictor) -> MeasuredCouples:
     return MeasuredCouples(couples, potentials, {}, gp.run.observation_ids)
 
 
+def _couple_of(reaction: Reaction, scale: float, reagents: Reagents) -> Couple:
+    """`scale` times the stored reaction is the reduction, and so says in which direction it was stored."""
+    counts = {compound: count * scale for compound, count in reaction.terms}
+    is_amination = any(compound.key == reagents.ammonia.key for compound in counts)
+    pair = [compound for compound in counts if compound.key not in (reagents.water.key, reagents.ammonia.key)]
+    oxidized, reduced = sorted(pair, key=counts.__getitem__)
+    return Couple(oxidized, reduced, AMINE if is_amination else ALCOHOL)
+
+
 def _published(connection: Connection, rows: list[redox.PublishedPotential], reagents: Reagents) -> MeasuredCouples:
     reactions = catalogue.read_reactions(connection, {row.reaction_id for row in rows})
-    couples = []
-    for row in rows:
-        terms = reactions[row.reaction_id].terms
-        own = [(one, count) for one, count in terms if one.key not in (reagents.water.key, reagents.ammonia.key)]
-        (oxidized, _), (reduced, _) = sorted(own, key=lambda term: term[1] * row.scale)
-        couples.append(Couple(oxidized, reduced, AMINE if len(own) < len(terms) else ALCOHOL))
+    couples = [_couple_of(reactions[row.reaction_id], row.scale, reagents) for row in rows]
     return MeasuredCouples(
         couples,
         e_prime_m_mv=np.array([row.e_prime_mv for row in rows]) + millimolar_offsets(couples),

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, Protocol, TypeVar
 
-from gibbsdb.models.registry import REDOX
+from gibbsdb.models.registry import PKA, REDOX
 from gibbsdb.store import runs
 from gibbsdb.store.connection import Connection
 from gibbsdb.training import reactions
@@ -23,24 +23,26 @@ def train(connection: Connection, plan: Plan) -> int:
     return train_in_stages(lambda stage, plan, *inputs: stage(connection, plan, *inputs), plan)
 
 
-def train_in_stages(run: StageRunner, plan: Plan) -> int:
-    if existing := run(find_existing, plan):
+def train_in_stages(run_stage: StageRunner, plan: Plan) -> int:
+    """The same, with each stage called through `run_stage`. The run that the plan builds on is trained first."""
+    if existing := run_stage(find_existing, plan):
         return existing
-    if plan.base is None:
+    if plan.model == PKA:
         from gibbsdb.training import pka  # imports TensorFlow
 
-        return run(pka.seal, plan, run(pka.fit, plan))
-    base_run_id = train_in_stages(run, plan.base)
+        return run_stage(pka.seal, plan, run_stage(pka.fit, plan))
+    assert plan.base is not None
+    base_run_id = train_in_stages(run_stage, plan.base)
     if plan.model == REDOX:
         from gibbsdb.training import redox
 
-        calibrated = run(redox.fit, plan, base_run_id)
-        return run(redox.seal, plan, calibrated, run(redox.predict, plan, calibrated))
-    inputs = run(reactions.speciate, plan, base_run_id)
-    fitted = run(reactions.fit, plan, inputs)
-    scores = run(reactions.evaluate, plan, fitted)
-    estimates = run(reactions.predict, plan, inputs, fitted)
-    return run(reactions.seal, plan, inputs, fitted, scores, estimates)
+        calibrated = run_stage(redox.fit, plan, base_run_id)
+        return run_stage(redox.seal, plan, calibrated, run_stage(redox.predict, plan, calibrated))
+    inputs = run_stage(reactions.speciate, plan, base_run_id)
+    fitted = run_stage(reactions.fit, plan, inputs)
+    scores = run_stage(reactions.evaluate, plan, fitted)
+    estimates = run_stage(reactions.predict, plan, inputs, fitted)
+    return run_stage(reactions.seal, plan, inputs, fitted, scores, estimates)
 
 
 def find_existing(connection: Connection, plan: Plan) -> int | None:
