@@ -12,6 +12,8 @@ from conftest import one
 from test_identity import C60
 
 from gibbsdb import GibbsdbError
+from gibbsdb.chem.conditions import REFERENCE
+from gibbsdb.models.least_squares import PER_HYDROGEN
 from gibbsdb.schema.tables import metadata
 from gibbsdb.store import server
 from gibbsdb.store.migrate import alembic_config
@@ -50,6 +52,11 @@ def test_the_transform_against_the_textbook_formula(db):
     values = ", ".join(map(str, [*species, (9000.0, 0, -3, 0)]))  # the last would underflow
     query = f"SELECT legendre(g, h, z, mg, {ph}, {ionic_strength}, {pmg}, {t}) FROM (VALUES {values}) s (g, h, z, mg)"
     assert one(db, query) == pytest.approx(expected, abs=1e-9)
+
+
+def test_the_baselines_energy_of_a_bound_hydrogen_is_that_of_the_transform(db):
+    query = "SELECT legendre(0, 1, 0, 0, {}, {}, {}, {})".format(*REFERENCE)
+    assert one(db, query) == pytest.approx(PER_HYDROGEN, abs=0.005)  # it is written to two decimals
 
 
 def test_thioesters_through_pandas_psql_and_search(db, postgres):

@@ -139,13 +139,16 @@ class MagnesiumModel(NamedTuple):
     def _estimate(self, groups: BindingGroups, charge: int) -> float:
         return round(float(_regressors(groups, charge) @ self.weights), 2)
 
+    def _complex(self, groups: BindingGroups, charge: int) -> Constant | None:
+        """The 1:1 complex of a species, if it has an ionised ligand and binds at all."""
+        log_k = self._estimate(groups, charge)
+        return Constant(charge, 1, log_k, PREDICTED) if groups.has_ionised_ligand(charge) and log_k > _WEAKEST else None
+
     def predict(self, groups: BindingGroups | None, ladder: list[Constant]) -> list[Constant]:
-        """The 1:1 complexes of the species that have an ionised ligand."""
+        """The complexes of the ladder's species."""
         if groups is None:
             return []
-        charges = [step.charge for step in ladder_of(ladder) if groups.has_ionised_ligand(step.charge)]
-        estimates = {charge: self._estimate(groups, charge) for charge in charges}
-        return [Constant(charge, 1, log_k, PREDICTED) for charge, log_k in estimates.items() if log_k > _WEAKEST]
+        return [bound for step in ladder_of(ladder) if (bound := self._complex(groups, step.charge))]
 
     def by_analogy(self, groups: BindingGroups | None) -> list[Constant]:
         """The constants measured on another compound with the same polyphosphate chain.
@@ -169,11 +172,11 @@ class MagnesiumModel(NamedTuple):
         if groups is None:
             return []
         possible = [constant for constant in sourced if constant.charge >= lowest_charge]
-        return [self._or_estimate(groups, constant) for constant in possible]
+        return [kept for constant in possible if (kept := self._or_estimate(groups, constant))]
 
-    def _or_estimate(self, groups: BindingGroups, constant: Constant) -> Constant:
+    def _or_estimate(self, groups: BindingGroups, constant: Constant) -> Constant | None:
         """A complex of two ions is kept, since the regression knows none."""
         assert constant.log_k is not None
         estimate = self._estimate(groups, constant.charge)
         is_plausible = constant.magnesiums > 1 or abs(constant.log_k - estimate) <= self.tolerance
-        return constant if is_plausible else Constant(constant.charge, 1, estimate, PREDICTED)
+        return constant if is_plausible else self._complex(groups, constant.charge)
