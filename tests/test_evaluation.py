@@ -9,6 +9,7 @@ import math
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from rdkit import Chem
 
@@ -16,6 +17,7 @@ from gibbsdb.chem.identity import parse_structure
 from gibbsdb.chem.species import MEASURED, Constant
 from gibbsdb.evaluation import pka as pka_evaluation
 from gibbsdb.evaluation import redox as redox_evaluation
+from gibbsdb.evaluation.fitted import gaps
 from gibbsdb.models import protocols
 from gibbsdb.models.folds import ALWAYS_TRAINS, family_folds, random_folds
 from gibbsdb.models.ionisation import describe
@@ -141,3 +143,12 @@ def test_evaluate_redox(scratch, cli, monkeypatch):
     twins = np.bincount(group_of)[group_of] > 1
     nested, paper = (np.abs(held[protocol].mean - planted)[twins].mean() for protocol in ("nested", "paper"))
     assert nested > np.abs(planted[twins]).mean() / 2 > paper
+
+
+def test_a_gap_counts_each_paper_once_and_needs_three():
+    residuals = {(1, "many rows"): [9] * 20, (1, "b"): [1, 2, 30], (1, "c"): [-1], (2, "a"): [5], (2, "b"): [5]}
+    rows = pd.DataFrame(
+        [(reaction, paper, 10, 10 + value) for (reaction, paper), own in residuals.items() for value in own],
+        columns=["reaction_id", "reference", "measured", "predicted"],
+    )
+    assert gaps(rows).to_dict() == {1: 2}

@@ -14,8 +14,10 @@ from test_pathway import RT, independent_driving_force
 
 import gibbsdb
 from gibbsdb.chem import redox
+from gibbsdb.evaluation.runs import evaluate
 from gibbsdb.ingest.registry import PINNED_SOURCES
 from gibbsdb.jobs import building, loading
+from gibbsdb.store import runs
 from gibbsdb.store.connection import connect
 
 NEW_ESTER = "smiles:CC(C)(C)CCC(F)C(=O)OCC + H2O = smiles:CC(C)(C)CCC(F)C(=O)O + ethanol"
@@ -23,8 +25,14 @@ FRUCTOSE_AS_KEGG_DRAWS_IT = "smiles:O=P(O)(O)OC1O[C@H](CO)[C@@H](O)[C@H](O)[C@H]
 
 
 @pytest.fixture(scope="module")
-def full(db, postgres, data):
-    with postgres.copy() as url, connect(url) as connection, gibbsdb.connect(url) as database:
+def full_url(db, postgres):
+    with postgres.copy() as url:
+        yield url
+
+
+@pytest.fixture(scope="module")
+def full(full_url, data):
+    with connect(full_url) as connection, gibbsdb.connect(full_url) as database:
         for located in loading.locate_for_build(data, download=False, accept_kegg_terms=False):
             loading.load(connection, located)
         building.train_models(connection, ["pka", "gp", "redox"], {}, None, promote=True)
@@ -136,6 +144,20 @@ def test_measured_pkas_improve_the_model(db, full):
     assert errors[1] < errors[0]
 
 
+def test_the_fit_to_tecrdb_is_scored_at_each_rows_own_conditions(full, full_url):
+    with connect(full_url) as connection:
+        run = runs.promoted_run(connection, "gp")
+        evaluate(connection, [run], ["fitted"])
+    rows = full.sql(
+        """SELECT equation AS reaction, dg_prime_kj_mol AS measured, scale, ph, ionic_strength, pmg, temperature
+           FROM observations WHERE excluded IS NULL AND k_prime IS NOT NULL"""
+    )
+    predicted = full.predict(rows.drop(columns=["measured", "scale"])).dg_prime_kj_mol
+    errors = ((predicted - rows.measured) / rows.scale).abs().dropna()
+    query = f"SELECT n, mae FROM evaluations WHERE run_id = {run.run_id} AND protocol = 'fitted' AND subset = 'rows'"
+    assert full.sql(query).to_numpy().tolist() == [[len(errors), pytest.approx(errors.mean())]]
+
+
 def test_redox_trains_on_the_published_80(full):
     query = "SELECT n, mae FROM evaluations JOIN promoted_runs USING (run_id, model) WHERE model = 'redox'"
     ((count, error),) = full.sql(query).to_numpy()
@@ -159,3 +181,9 @@ def test_equilibrators_glycolysis_file(db, data):
     expected = independent_driving_force([(equations[key], -RT * np.log(constants[key])) for key in equations], bounds)
     assert len(result.reactions) == 12 and result.mdf_kj_mol == pytest.approx(expected, abs=1e-4)
     assert db.pathway(path).probability_feasible > 0.5
+
+
+def test_a_baseline_that_only_the_measured_pairs_have_makes_no_run(full, full_url, cli, write, monkeypatch):
+    monkeypatch.setenv("GIBBSDB_URL", full_url)
+    assert cli("expand", "--seeds", write("seeds.csv", "name,smiles\nketone,CC(=O)CCCF\n")).code == 0
+    assert "no pair of the network has the baseline gcm" in cli("train", "redox", "-p", "baseline=gcm").err

@@ -91,6 +91,9 @@ DECLARE
 BEGIN
     RETURN QUERY SELECT c.compound_id FROM compounds c WHERE c.mol @> wanted;
 END $$;
+CREATE FUNCTION public.detail_with(detail text, dg_kj_mol double precision, note text) RETURNS text
+    LANGUAGE sql IMMUTABLE PARALLEL SAFE
+    RETURN CASE WHEN ((note IS NULL) OR (dg_kj_mol IS NULL)) THEN detail ELSE COALESCE(((detail || '; '::text) || note), note) END;
 CREATE FUNCTION public.potential_mv(dg_kj_mol double precision, electrons double precision) RETURNS double precision
     LANGUAGE sql IMMUTABLE PARALLEL SAFE
     RETURN ((('-1000'::integer)::double precision * dg_kj_mol) / (electrons * (96.48533212)::double precision));
@@ -133,11 +136,13 @@ CREATE FUNCTION public.dg_prime(reaction_id bigint, ph double precision DEFAULT 
 #variable_conflict use_variable
 DECLARE
     chosen runs := answering_run(model, run);
+    note text := extrapolation_note(chosen.fit_id, ph, ionic_strength, pmg, temperature);
     answer prediction_history;
 BEGIN
     PERFORM check_conditions(ph, ionic_strength, pmg, temperature);
-    SELECT p.reaction_id, r.equation, shifted.dg, p.sd_kj_mol, potential_mv(shifted.dg, p.electrons), p.status,
-           p.detail, chosen.model, p.run_id, ph, ionic_strength, pmg, temperature
+    SELECT p.reaction_id, r.equation, shifted.dg, p.sd_kj_mol, potential_mv(shifted.dg, p.electrons),
+           status_with(p.status, note), detail_with(p.detail, p.dg_prime_kj_mol, note), chosen.model, p.run_id,
+           ph, ionic_strength, pmg, temperature
     INTO answer
     FROM prediction_records p JOIN reactions r USING (reaction_id), LATERAL (
         SELECT p.dg_prime_kj_mol + sum(a.coefficient * (
@@ -160,6 +165,7 @@ CREATE FUNCTION public.dg_prime_all(ph double precision DEFAULT 7, ionic_strengt
 #variable_conflict use_variable
 DECLARE
     chosen runs := answering_run(model, run);
+    note text := extrapolation_note(chosen.fit_id, ph, ionic_strength, pmg, temperature);
 BEGIN
     PERFORM check_conditions(ph, ionic_strength, pmg, temperature);
     RETURN QUERY
@@ -174,10 +180,21 @@ BEGIN
         FROM participants a JOIN compound_shifts c USING (compound_id) GROUP BY a.reaction_id
     )
     SELECT p.reaction_id, r.equation, p.dg_prime_kj_mol + shifts.dg, p.sd_kj_mol,
-           potential_mv(p.dg_prime_kj_mol + shifts.dg, p.electrons), p.status, p.detail, chosen.model, p.run_id,
-           ph, ionic_strength, pmg, temperature
+           potential_mv(p.dg_prime_kj_mol + shifts.dg, p.electrons), status_with(p.status, note),
+           detail_with(p.detail, p.dg_prime_kj_mol, note), chosen.model, p.run_id, ph, ionic_strength, pmg, temperature
     FROM prediction_records p JOIN reactions r USING (reaction_id) LEFT JOIN shifts USING (reaction_id)
     WHERE p.run_id = chosen.run_id;
+END $$;
+CREATE FUNCTION public.extrapolation_note(fit integer, ph double precision, ionic_strength double precision, pmg double precision, temperature double precision) RETURNS text
+    LANGUAGE plpgsql STABLE
+    AS $$
+DECLARE
+    given jsonb := jsonb_build_object('ph', ph, 'ionic_strength', ionic_strength, 'pmg', pmg, 'temperature', temperature);
+BEGIN
+    RETURN (
+        SELECT string_agg(support ->> 'note', '; ' ORDER BY place)
+        FROM fits, jsonb_array_elements(summary -> 'supported') WITH ORDINALITY AS ranges (support, place)
+        WHERE fit_id = fit AND given -> (support ->> 'condition') NOT BETWEEN support -> 'low' AND support -> 'high');
 END $$;
 CREATE FUNCTION public.group_changes(smarts text) RETURNS TABLE(reaction_id integer, change double precision)
     LANGUAGE sql STABLE
@@ -477,6 +494,9 @@ BEGIN
         symbol := NULL;
     END LOOP;
 END $_$;
+CREATE FUNCTION public.status_with(status text, note text) RETURNS text
+    LANGUAGE sql IMMUTABLE PARALLEL SAFE
+    RETURN CASE WHEN ((status = 'ok'::text) AND (note IS NOT NULL)) THEN 'extrapolated'::text ELSE status END;
 CREATE AGGREGATE public.legendre(dg double precision, protons integer, charge integer, magnesiums integer, ph double precision, ionic_strength double precision, pmg double precision, temperature double precision) (
     SFUNC = public.legendre_step,
     STYPE = double precision,

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -22,11 +23,12 @@ from gibbsdb.analysis.metabolites import Match, match_metabolites
 from gibbsdb.chem.condition_rows import condition_rows
 from gibbsdb.chem.conditions import GAS_CONSTANT, NORMAL_95, REFERENCE, Conditions, potential_from_energy
 from gibbsdb.chem.reactions import Reaction, net
+from gibbsdb.chem.supported_conditions import extrapolation_notes
 from gibbsdb.errors import Refusal
 from gibbsdb.ingest.pathway_records import Bounds
 from gibbsdb.ingest.sbml_notes import OWN_PREFIX
 from gibbsdb.models.linear import Design, LinearModel
-from gibbsdb.prediction.predictor import Answer, Columns, Extras, Predictor, refusal_answer
+from gibbsdb.prediction.predictor import Answer, Columns, Extras, Predictor, mark_extrapolated, refusal_answer
 from gibbsdb.store.connection import Connection
 
 if TYPE_CHECKING:
@@ -85,6 +87,7 @@ def annotate(
     # These replace the energies and conditions above, which are those of the reference.
     columns |= _energies_in_place(connection, predictor, reactions, answers, estimated, compartments)
     columns |= _places(reactions, compartments)
+    mark_extrapolated(columns, _extrapolation_notes(predictor, reactions, compartments))
     rows = pd.DataFrame(columns)
     _add_ranges(rows, reactions, levels)
     _ask_for_potentials(rows, reactions, estimated, compartments)
@@ -159,6 +162,20 @@ def _places(reactions: list[list[Term]], compartments: Compartments) -> Columns:
         values = [{getattr(compartments[name].conditions, condition) for name in own} for own in places]
         columns[condition] = np.array([own.pop() if len(own) == 1 else np.nan for own in values])
     return columns | {"compartments": [" ".join(sorted(map(str, own))) for own in places]}
+
+
+def _extrapolation_notes(
+    predictor: Predictor, reactions: list[list[Term]], compartments: Compartments
+) -> dict[int, str]:
+    """By position, for the reactions that have a compartment with conditions beyond those that the run supports."""
+
+    @cache
+    def note(places: frozenset[str]) -> str:
+        conditions = condition_rows(compartments[name].conditions for name in places)
+        return "; ".join(one.note for one in predictor.supported if extrapolation_notes([one], conditions))
+
+    notes = (note(frozenset(term.compartment for term in terms)) for terms in reactions)
+    return {at: text for at, text in enumerate(notes) if text}
 
 
 def _add_ranges(rows: pd.DataFrame, reactions: list[list[Term]], levels: Mapping[str, Bounds]) -> None:

@@ -15,7 +15,9 @@ log = logging.getLogger(__name__)
 
 @app.command()
 def ingest(
-    source: Annotated[str, typer.Argument(help="compounds, reactions, measurements, or a registered source.")],
+    source: Annotated[
+        str, typer.Argument(help="compounds, constants, reactions, measurements, or a registered source.")
+    ],
     path: Annotated[Path | None, typer.Argument(help="The file. A registered source is fetched without it.")] = None,
     accept_kegg_terms: o.AcceptKegg = False,
 ) -> None:

@@ -3,14 +3,16 @@
 from collections.abc import Sequence
 
 from gibbsdb.errors import GibbsdbError
+from gibbsdb.evaluation.fitted import FITTED, evaluate_fitted
 from gibbsdb.evaluation.reactions import evaluate_reaction_models
 from gibbsdb.models.registry import DEFAULT_MODEL, PKA, REACTION_MODELS, REDOX, SHARED
+from gibbsdb.prediction.predictor import Predictor
 from gibbsdb.store import runs
 from gibbsdb.store.connection import Connection
 from gibbsdb.training.plans import plan_run, require_same_method
 from gibbsdb.training.runs import train
 
-PROTOCOLS = ("loo", "paper", "nested", "family")
+PROTOCOLS = ("loo", "paper", "nested", "family", FITTED)
 
 
 def run_to_evaluate(connection: Connection, model: str) -> runs.Run:
@@ -39,4 +41,7 @@ def evaluate(connection: Connection, chosen: Sequence[runs.Run], protocols: Sequ
             from gibbsdb.evaluation.redox import evaluate_redox
 
             evaluate_redox(connection, run)
-    evaluate_reaction_models(connection, [run for run in chosen if run.model in REACTION_MODELS], protocols)
+        elif FITTED in protocols:
+            evaluate_fitted(connection, Predictor(connection, run))
+    if held_out := [protocol for protocol in protocols if protocol != FITTED]:
+        evaluate_reaction_models(connection, [run for run in chosen if run.model in REACTION_MODELS], held_out)

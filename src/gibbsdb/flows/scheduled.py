@@ -42,7 +42,7 @@ def load_file(file: inbox_files.NewFile) -> str:
 
 @flow(name="gibbsdb-ingest", flow_run_name=timestamped("ingest"), **_IN_TURN)
 def ingest(inbox: Path) -> list[str]:
-    """Load the new and changed files in the inbox's compounds, reactions and measurements folders."""
+    """Load the new and changed files in the inbox's compounds, constants, reactions and measurements folders."""
     with connect() as connection:
         files = inbox_files.files_to_load(connection, inbox)
     return _report("ingest", files, load_file.map(files))

@@ -50,6 +50,11 @@ _STANDARD = r"(?: ?(?:'|0|o\b|prime|standard))*"
 _MAGNESIUM, _ION = "(?:mg|magnesium)", r" ?(?:2 ?\+?|\+\+|\+2|ions?)"
 _MAGNESIUM_ADVICE = "pMg, or free Mg2+ (mM) if it is the free ion, since total magnesium does not give pMg"
 _QUANTITIES = (
+    Quantity("pka", "p ?k ?a", units.NO_UNIT, "pKa, with one row for each value"),
+    # These come before pMg, which their titles would otherwise suggest.
+    Quantity("log_k_mg", f"log ?(?:10 ?)?(?:k|beta) ?{_MAGNESIUM}(?:{_ION})?", units.NO_UNIT, "log K (Mg)"),
+    Quantity("log_k", "log ?(?:10 ?)?k", units.NO_UNIT, "pKa or log K (Mg)"),
+    Quantity("magnesiums", "magnesiums|n ?mg", units.NO_UNIT, "magnesiums"),
     Quantity("ph", "p ?h", units.NO_UNIT, "pH", mention=r"\bp ?h\b(?! \d)|^(?:phh|pph|poh)$"),
     Quantity(
         "ionic_strength",

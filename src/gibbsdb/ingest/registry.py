@@ -11,7 +11,13 @@ from gibbsdb.store.records import Release
 
 DATA = Path(__file__).parent / "data"
 KEGG_TERMS = "KEGG terms: academic use only, no redistribution"
-USER_KINDS = ("compounds", "reactions", "measurements")
+_USER_READERS = {
+    "compounds": "user_files:read_compounds",
+    "constants": "user_constants:read_constants",
+    "reactions": "user_files:read_reactions",
+    "measurements": "user_files:read_measurements",
+}
+USER_KINDS = tuple(_USER_READERS)
 
 
 class PinnedFile(NamedTuple):
@@ -121,7 +127,7 @@ PINNED_SOURCES = [
 OWN_FILE_SOURCES = [
     Source("kegg-flat", "kegg_flat:read", KEGG_TERMS, _KEGG),
     Source("kegg-rest", "kegg_flat:read", KEGG_TERMS, _KEGG),
-    *(Source(kind, f"user_files:read_{kind}", "the user's own", "the user's own file") for kind in USER_KINDS),
+    *(Source(kind, reader, "the user's own", "the user's own file") for kind, reader in _USER_READERS.items()),
 ]
 SOURCES = {source.name: source for source in DEFAULT_SOURCES + PINNED_SOURCES + OWN_FILE_SOURCES}
 

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from gibbsdb.errors import Refusal
 from gibbsdb.ingest.tables import Row, Table
-from gibbsdb.store.records import CompoundRecord, ReactionRecord, Rejection, Release
+from gibbsdb.store.records import CompoundRecord, ConstantRecord, ReactionRecord, Rejection, Release
 
 Key = TypeVar("Key")
 Value = TypeVar("Value")
@@ -13,7 +13,7 @@ Value = TypeVar("Value")
 
 def collect(
     table: Table,
-    convert: Callable[[Row], CompoundRecord | ReactionRecord],
+    convert: Callable[[Row], CompoundRecord | ReactionRecord | ConstantRecord],
     release: Release | None = None,
     identify: Callable[[Row], tuple[str, str]] | None = None,
 ) -> Release:
@@ -28,7 +28,7 @@ def collect(
             rejection = Rejection(row.place, row.text, refusal.status, refusal.detail, namespace, accession or None)
             release.rejections.append(rejection)
         else:
-            (release.compounds if isinstance(record, CompoundRecord) else release.reactions).append(record)  # type: ignore[arg-type]
+            release.add(record)
     return release
 
 

@@ -12,6 +12,7 @@ from gibbsdb.store import server, sources
 from gibbsdb.store.connection import Connection
 from gibbsdb.store.records import Provenance
 from gibbsdb.store.resolver import Resolver
+from gibbsdb.store.writing import writing
 
 log = logging.getLogger(__name__)
 
@@ -129,6 +130,12 @@ def load(connection: Connection, located: Located) -> sources.Summary:
     if summary := sources.already_loaded(connection, located.provenance):
         return summary
     log.info("Loading %s", located.provenance.path or located.source.name)
-    summary = sources.load(connection, located.provenance, located.source.read(*located.paths))
+    release = located.source.read(*located.paths)
+    with writing(connection):  # no other load between finding a constant's compound and storing it
+        if release.constants:
+            from gibbsdb.jobs.constants import place_constants  # only this load needs the models
+
+            release = place_constants(connection, release)
+        summary = sources.load(connection, located.provenance, release)
     log.info("%s", summary)
     return summary

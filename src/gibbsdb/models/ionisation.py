@@ -81,9 +81,14 @@ def _choose(
             imported = []
         measured = consensus(constant for constant in stored if constant.evidence == MEASURED)
         compiled = consensus(constant for constant in stored if constant.evidence == COMPILED)
-        ladder = overlay(ladder, _in_their_place(ladder_of(measured), ladder, pka_tolerance))
+        ladder = with_measured_steps(ladder, ladder_of(measured), pka_tolerance)
         chosen.append(ladder + _complexes(magnesium, one, ladder, imported, compiled, measured))
     return chosen
+
+
+def with_measured_steps(ladder: list[Constant], measured: list[Constant], tolerance: float) -> list[Constant]:
+    """The ladder with those of the measured pKa values that have a place in it."""
+    return overlay(ladder, _in_their_place(measured, ladder, tolerance))
 
 
 def _in_their_place(measured: list[Constant], ladder: list[Constant], tolerance: float) -> list[Constant]:

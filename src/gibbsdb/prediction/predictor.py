@@ -9,7 +9,8 @@ import numpy as np
 from gibbsdb.chem.condition_rows import ConditionRows
 from gibbsdb.chem.conditions import GAS_CONSTANT, MILLIMOLAR, Conditions, potential_from_energy
 from gibbsdb.chem.equations import Terms, parse_equation, reaction_id
-from gibbsdb.chem.reactions import PROTON_KEY, WATER_KEY, Identity, Reactant, Reaction, resolve_terms
+from gibbsdb.chem.reactions import ANSWERED, PROTON_KEY, WATER_KEY, Identity, Reactant, Reaction, resolve_terms
+from gibbsdb.chem.supported_conditions import Support, extrapolation_notes
 from gibbsdb.errors import GibbsdbError, Refusal, quoted
 from gibbsdb.memory import Memory
 from gibbsdb.models.linear import LinearModel
@@ -19,7 +20,7 @@ from gibbsdb.prediction.speciation import Speciation
 from gibbsdb.store.catalogue import read_by_accession
 from gibbsdb.store.connection import Connection
 from gibbsdb.store.resolver import Resolver
-from gibbsdb.store.runs import Run, read_arrays
+from gibbsdb.store.runs import Run, read_arrays, read_summary
 
 _MAX_REMEMBERED = 100_000
 _NOTHING = Reaction(())
@@ -61,6 +62,7 @@ class Predictor:
         self.features = FeatureSource(connection, run.feature_set, run.last_source_id)
         self.estimator = Estimator(LinearModel.from_arrays(self.arrays), self.features)
         self.speciation = Speciation.of_set(connection, run.species_set_id)
+        self.supported = [Support(**one) for one in read_summary(connection, run.fit_id).get("supported", ())]
         self._connection = connection
         self._answers: Memory[str, Answer] = Memory(_MAX_REMEMBERED)
 
@@ -137,6 +139,8 @@ class Predictor:
             "run_id": np.full(count, self.run.run_id),
         }
         columns |= {name: np.resize(conditions[name], count) for name in Conditions._fields}
+        if notes := extrapolation_notes(self.supported, conditions):
+            mark_extrapolated(columns, dict.fromkeys(range(count), notes[0]) if len(conditions) == 1 else notes)
         rt = GAS_CONSTANT * columns["temperature"]
         if extras.k_prime:
             with np.errstate(over="ignore"):
@@ -176,6 +180,16 @@ class Predictor:
             if levels.setdefault(compound.identity, value) != value:
                 raise GibbsdbError(f"the concentration of {compound.name} is given twice, as {name!r} and another name")
         return levels
+
+
+def mark_extrapolated(columns: Columns, notes: Mapping[int, str]) -> None:
+    """Adds each note to its row, unless that is a refusal. A half reaction keeps its status."""
+    statuses, details = columns["status"], columns["detail"]
+    for row, note in notes.items():
+        if statuses[row] in ANSWERED:
+            details[row] = f"{details[row]}; {note}" if details[row] else note
+        if statuses[row] == "ok":
+            statuses[row] = "extrapolated"
 
 
 def _log_quotients(reactions: Sequence[Reaction], levels: dict[Identity, float]) -> np.ndarray:

@@ -78,6 +78,8 @@ def store_compounds(connection: Connection, source_id: int, release: Release) ->
 
 
 def _identify(record: CompoundRecord, by_id: dict[tuple[str, str], Reactant], by_key: dict[str, Reactant]) -> Reactant:
+    if record.found:
+        return record.found
     namespace, accession = record.ids[0] if record.ids else ("", "")
     if (namespace, accession) in by_id:
         return by_id[namespace, accession]

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from gibbsdb.chem.equations import Terms
 from gibbsdb.chem.identity import Structure
+from gibbsdb.chem.reactions import Reactant
 from gibbsdb.chem.species import Constant, Species
 
 CONVENTIONAL, BIGG_ID, SYNONYM = 0, 1, 2  # ranks of names
@@ -38,7 +39,7 @@ class PublishedEnergy(NamedTuple):
 
 @dataclass(slots=True)
 class CompoundRecord:
-    """A compound, found by its first id if that is known, else by its structure, and what a source says of it."""
+    """A compound and what a source says of it. Unless it is `found`, its first id names it, or else its structure."""
 
     place: str
     text: str
@@ -52,6 +53,20 @@ class CompoundRecord:
     constants: list[Constant] = field(default_factory=list)
     groups: dict[int, float] | None = None
     energy: PublishedEnergy | None = None
+    found: Reactant | None = None
+
+
+class ConstantRecord(NamedTuple):
+    """A user's pKa or Mg²⁺ constant as it was written. It becomes a CompoundRecord once its species is found."""
+
+    place: str
+    text: str
+    token: str
+    charge: int | None  # of the acid, or of the species that binds Mg²⁺
+    magnesiums: int
+    log_k: float
+    ionic_strength: float  # M, at which it was measured
+    reference: str
 
 
 @dataclass(slots=True)
@@ -117,6 +132,7 @@ class Release:
     compounds: list[CompoundRecord] = field(default_factory=list)
     reactions: list[ReactionRecord] = field(default_factory=list)
     rejections: list[Rejection] = field(default_factory=list)
+    constants: list[ConstantRecord] = field(default_factory=list)
     implied: list[CompoundRecord] = field(default_factory=list)
     chemical_reference: ChemicalReference | None = None
     omits_water: bool = False
@@ -124,4 +140,12 @@ class Release:
     group_set: str | None = None  # the feature set that the records' group vectors belong to
 
     def __len__(self) -> int:
-        return len(self.compounds) + len(self.reactions) + len(self.rejections)
+        return len(self.compounds) + len(self.reactions) + len(self.constants) + len(self.rejections)
+
+    def add(self, record: CompoundRecord | ReactionRecord | ConstantRecord) -> None:
+        if isinstance(record, CompoundRecord):
+            self.compounds.append(record)
+        elif isinstance(record, ReactionRecord):
+            self.reactions.append(record)
+        else:
+            self.constants.append(record)

@@ -67,7 +67,7 @@ def prediction_rows(
                 WHERE run_id = %s AND reaction_id = ANY(%b::int[]) AND kind = 'reaction' ORDER BY reaction_id"""
     rows = read_frame(connection, stored, [run_id, reaction_ids])
     if conditions != REFERENCE:
-        shifted = """SELECT p.dg_prime_kj_mol, p.e_prime_mv
+        shifted = """SELECT p.dg_prime_kj_mol, p.e_prime_mv, p.status, p.detail
                      FROM unnest(%b::int[]) WITH ORDINALITY AS wanted (reaction_id, place),
                      dg_prime(wanted.reaction_id, %s, %s, %s, %s, run => %s) p ORDER BY place"""
         moved = read_frame(connection, shifted, [rows["reaction_id"].tolist(), *conditions, run_id])

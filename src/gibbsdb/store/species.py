@@ -11,7 +11,7 @@ from gibbsdb.store.connection import Connection, scalar
 from gibbsdb.store.writing import analyse, column_names, insert_row, insert_rows, next_id, writing
 
 # Of two sources that measured one constant, the earlier in this list counts.
-_SOURCE_ORDER = ["textbook", "alberty", "dwar-ibond"]
+_SOURCE_ORDER = ["constants", "textbook", "alberty", "dwar-ibond"]
 
 
 def read_constants(

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from gibbsdb.chem import identity
+from gibbsdb.chem.supported_conditions import SUPPORTED
 from gibbsdb.errors import GibbsdbError
 from gibbsdb.ingest.registry import SOURCES
 from gibbsdb.models.registry import DEFAULT_MODEL, PKA, REDOX, model_spec, with_defaults
@@ -72,7 +73,8 @@ def _method(model: str) -> dict[str, str]:
     """What decides a fit besides its data, parameters and libraries: our own code, and the tables that ship with it."""
     spec = model_spec(model)
     shipped = {path.name: hashlib.sha256(path.read_bytes()).hexdigest() for path in spec.shipped_tables}
-    return {"model": str(spec.version), "standardisation": identity.RECIPE} | shipped
+    supported = {"supported": digest(SUPPORTED)} if spec.feature_set else {}
+    return {"model": str(spec.version), "standardisation": identity.RECIPE} | shipped | supported
 
 
 def require_same_method(run: runs.Run) -> None:

@@ -4,6 +4,7 @@ import logging
 from typing import NamedTuple
 
 from gibbsdb.chem.reactions import Reaction
+from gibbsdb.chem.supported_conditions import SUPPORTED
 from gibbsdb.errors import GibbsdbError, Transient
 from gibbsdb.models.fit import Fit
 from gibbsdb.models.linear import LinearModel
@@ -101,7 +102,8 @@ def seal(
     stored: runs.NewFit | int | None
     if new := fitted.new_fit:
         arrays = stored_arrays(new, fitted.training)
-        stored = runs.NewFit(fitted.checksum, new.summary, arrays, named_weights=new.named_weights, scores=scores)
+        summary = new.summary | {"supported": [support._asdict() for support in SUPPORTED]}
+        stored = runs.NewFit(fitted.checksum, summary, arrays, named_weights=new.named_weights, scores=scores)
     else:
         stored = runs.find_fit(connection, fitted.checksum)
     assert stored is not None

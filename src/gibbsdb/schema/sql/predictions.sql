@@ -77,7 +77,7 @@ FROM (
     SELECT * FROM comparisons c WHERE (c.run_id, c.model, c.protocol, c.subset) = (s.run_id, s.model, s.protocol, s.subset)
     ORDER BY c.edition DESC, c.versus_run_id DESC LIMIT 1
 ) c ON true;
-COMMENT ON VIEW evaluations IS 'The latest held-out scores, each with its latest paired comparison if it has one.';
+COMMENT ON VIEW evaluations IS 'The latest scores, each with its latest paired comparison if it has one.';
 
 CREATE OR REPLACE VIEW run_statistics AS
 SELECT DISTINCT ON (run_id, statistic) run_id, statistic, value FROM statistic_records
@@ -103,6 +103,26 @@ BEGIN
     RETURN chosen;
 END $$;
 
+CREATE OR REPLACE FUNCTION extrapolation_note(
+    fit integer, ph float8, ionic_strength float8, pmg float8, temperature float8
+) RETURNS text LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    given jsonb := jsonb_build_object('ph', ph, 'ionic_strength', ionic_strength, 'pmg', pmg, 'temperature', temperature);
+BEGIN
+    RETURN (
+        SELECT string_agg(support ->> 'note', '; ' ORDER BY place)
+        FROM fits, jsonb_array_elements(summary -> 'supported') WITH ORDINALITY AS ranges (support, place)
+        WHERE fit_id = fit AND given -> (support ->> 'condition') NOT BETWEEN support -> 'low' AND support -> 'high');
+END $$;
+COMMENT ON FUNCTION extrapolation_note IS 'Why a fit cannot vouch for these conditions; NULL if it can.';
+
+CREATE OR REPLACE FUNCTION status_with(status text, note text) RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN CASE WHEN status = 'ok' AND note IS NOT NULL THEN 'extrapolated' ELSE status END;
+
+CREATE OR REPLACE FUNCTION detail_with(detail text, dg_kj_mol float8, note text)
+RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN CASE WHEN note IS NULL OR dg_kj_mol IS NULL THEN detail ELSE coalesce(detail || '; ' || note, note) END;
+
 CREATE OR REPLACE FUNCTION dg_prime(
     reaction_id bigint, ph float8 DEFAULT {{ph}}, ionic_strength float8 DEFAULT {{ionic_strength}},
     pmg float8 DEFAULT {{pmg}}, temperature float8 DEFAULT {{temperature}},
@@ -111,11 +131,13 @@ CREATE OR REPLACE FUNCTION dg_prime(
 #variable_conflict use_variable
 DECLARE
     chosen runs := answering_run(model, run);
+    note text := extrapolation_note(chosen.fit_id, ph, ionic_strength, pmg, temperature);
     answer prediction_history;
 BEGIN
     PERFORM check_conditions(ph, ionic_strength, pmg, temperature);
-    SELECT p.reaction_id, r.equation, shifted.dg, p.sd_kj_mol, potential_mv(shifted.dg, p.electrons), p.status,
-           p.detail, chosen.model, p.run_id, ph, ionic_strength, pmg, temperature
+    SELECT p.reaction_id, r.equation, shifted.dg, p.sd_kj_mol, potential_mv(shifted.dg, p.electrons),
+           status_with(p.status, note), detail_with(p.detail, p.dg_prime_kj_mol, note), chosen.model, p.run_id,
+           ph, ionic_strength, pmg, temperature
     INTO answer
     FROM prediction_records p JOIN reactions r USING (reaction_id), LATERAL (
         SELECT p.dg_prime_kj_mol + sum(a.coefficient * (
@@ -141,6 +163,7 @@ SET plan_cache_mode = force_custom_plan SET work_mem = '128MB' AS $$
 #variable_conflict use_variable
 DECLARE
     chosen runs := answering_run(model, run);
+    note text := extrapolation_note(chosen.fit_id, ph, ionic_strength, pmg, temperature);
 BEGIN
     PERFORM check_conditions(ph, ionic_strength, pmg, temperature);
     RETURN QUERY
@@ -155,8 +178,8 @@ BEGIN
         FROM participants a JOIN compound_shifts c USING (compound_id) GROUP BY a.reaction_id
     )
     SELECT p.reaction_id, r.equation, p.dg_prime_kj_mol + shifts.dg, p.sd_kj_mol,
-           potential_mv(p.dg_prime_kj_mol + shifts.dg, p.electrons), p.status, p.detail, chosen.model, p.run_id,
-           ph, ionic_strength, pmg, temperature
+           potential_mv(p.dg_prime_kj_mol + shifts.dg, p.electrons), status_with(p.status, note),
+           detail_with(p.detail, p.dg_prime_kj_mol, note), chosen.model, p.run_id, ph, ionic_strength, pmg, temperature
     FROM prediction_records p JOIN reactions r USING (reaction_id) LEFT JOIN shifts USING (reaction_id)
     WHERE p.run_id = chosen.run_id;
 END $$;

@@ -1,0 +1,61 @@
+"""How well a run agrees with the equilibria that it was trained on, each at its own conditions.
+
+A model that contradicts ten laboratories is wrong, whatever its held-out score.
+"""
+
+import numpy as np
+import pandas as pd
+
+from gibbsdb.models.scores import Score, score
+from gibbsdb.prediction.predictor import Predictor
+from gibbsdb.store import catalogue
+from gibbsdb.store.connection import Connection
+from gibbsdb.store.scores import add_scores, add_statistics
+from gibbsdb.training.measurements import assumed_conditions
+
+FITTED = "fitted"
+_MIN_PAPERS = 3
+_WIDE_GAP_KJ_MOL = 3  # laboratories differ by about this much
+
+
+def equilibrium_rows(connection: Connection, predictor: Predictor) -> pd.DataFrame:
+    """`reaction_id`, `reference`, `measured` and `predicted` of each K′ that the run trained on and can answer.
+
+    The energies are in kJ/mol, in the direction and scale of the stored reaction.
+    """
+    run = predictor.run
+    observations = [one for one in catalogue.read_observations(connection, run.observation_ids) if one.k_prime]
+    stored = catalogue.read_reactions(connection, {one.reaction_id for one in observations}, run.last_source_id)
+    estimates = dict(zip(stored, predictor.estimator.estimate(list(stored.values())), strict=True))
+    at_reference = np.array([estimates[one.reaction_id].dg_prime_kj_mol for one in observations], float)
+    as_measured = [one.as_measured(stored[one.reaction_id]) for one in observations]
+    shifts = predictor.speciation.shifts(as_measured, assumed_conditions(observations, run.parameters))
+    rows = pd.DataFrame(
+        {
+            "reaction_id": [one.reaction_id for one in observations],
+            "reference": [one.reference for one in observations],
+            "measured": np.array([one.dg_prime_kj_mol for one in observations], float)
+            / [one.scale for one in observations],
+            "predicted": at_reference + shifts,
+        }
+    )
+    return rows.dropna(subset="predicted")
+
+
+def gaps(rows: pd.DataFrame) -> pd.Series:
+    """By reaction id, for those with enough papers: the median over its papers of each paper's median residual."""
+    residuals = rows.assign(residual=rows["predicted"] - rows["measured"])
+    papers = residuals.groupby(["reaction_id", "reference"])["residual"].median().groupby("reaction_id")
+    return papers.median()[papers.size() >= _MIN_PAPERS]
+
+
+def evaluate_fitted(connection: Connection, predictor: Predictor) -> None:
+    """Stores the scores `rows` and `gap`. A run that trained on no equilibrium constant has neither."""
+    run, rows = predictor.run, equilibrium_rows(connection, predictor)
+    scores: list[Score] = []
+    if len(rows):
+        scores.append(score((run.model, FITTED, "rows"), rows["measured"].to_numpy(), rows["predicted"].to_numpy()))
+    if len(gap := gaps(rows).to_numpy()):
+        scores.append(score((run.model, FITTED, "gap"), np.zeros(len(gap)), gap))
+        add_statistics(connection, run.run_id, {"gaps_over_3": int((np.abs(gap) > _WIDE_GAP_KJ_MOL).sum())})
+    add_scores(connection, run.run_id, scores)

@@ -1,0 +1,111 @@
+"""Users' own pKa values and Mg²⁺ constants."""
+
+import math
+
+import pytest
+from conftest import one
+from hypothesis import given
+from hypothesis import strategies as st
+
+from gibbsdb.chem.conditions import PER_LOG_UNIT
+from gibbsdb.chem.species import MEASURED, PREDICTED, Constant
+from gibbsdb.jobs.constants import _charges
+from gibbsdb.store.records import ConstantRecord
+
+NEW_ACID = "CC(C)(C)CCC(F)C(=O)O"
+STORED = """SELECT b.protons - c.protons + c.charge AS charge, magnesiums, log_k FROM binding_constants b
+            JOIN compounds c USING (compound_id) JOIN sources s USING (source_id)
+            WHERE s.name = 'constants' ORDER BY 2, 1"""
+
+
+def stored(database):
+    return database.sql(STORED).to_numpy().tolist()
+
+
+def test_constants_outrank_the_published_ones_until_they_are_withdrawn(scratch, cli, write):
+    before = scratch.pka("acetate")
+    text = f"""compound,pKa,log K (Mg),charge,reference
+        acetate,5.2,,,notebook 3
+        smiles:{NEW_ACID},3.9,,,notebook 4
+        pyruvate,,2.0,-1,notebook 5"""
+    assert "3 stored, none rejected" in cli("ingest", "constants", write("mine.csv", text)).err
+    assert scratch.pka("acetate").equals(before)
+    assert cli("train", "pka", "-p", "epochs=3").code == cli("train", "gp", "--no-promote").code == 0
+    run = one(scratch, "SELECT max(run_id) FROM runs WHERE model = 'gp'")
+
+    rows = scratch.pka(["acetate", NEW_ACID], run=run)
+    assert rows[["pka", "source", "detail"]].to_numpy().tolist() == [
+        [5.2, MEASURED, "notebook 3"],
+        [3.9, MEASURED, "notebook 4"],
+    ]
+    # With log K = pMg, half of the pyruvate is bound, which lowers its energy by RT ln 2.
+    free, half_bound = (
+        scratch.formation_energies("pyruvate", pmg=pmg, ionic_strength=0, run=run).dg_prime_kj_mol[0] for pmg in (14, 2)
+    )
+    assert free - half_bound == pytest.approx(PER_LOG_UNIT * math.log10(2), abs=0.001)
+
+    assert cli("withdraw", one(scratch, "SELECT max(source_id) FROM sources")).code == 0
+    assert scratch.pka("acetate", run=run).pka.tolist() == [5.2]
+
+
+def test_each_pka_without_a_charge_finds_its_step(scratch, cli, write):
+    assert cli("ingest", "constants", write("c.csv", "Name;pKa\ncitrate;6,3\ncitrate;3,0\ncitrate;4,9\n")).code == 0
+    assert stored(scratch) == [[-2, 0, 6.3], [-1, 0, 4.9], [0, 0, 3.0]]
+
+
+def test_a_constant_is_brought_to_zero_ionic_strength(scratch, cli, write):
+    # Alberty 2003, table 3.3: at 0.25 M, phosphate's 7.22 is 6.65, and acetate's 4.75 is 4.47.
+    text = "compound,log_k,magnesiums,charge,I (mM)\nPi,6.65,0,-1,250\nacetate,4.47,0,0,250\nPi,1.566,1,-2,250\n"
+    assert cli("ingest", "constants", write("c.csv", text)).code == 0
+    # Screening takes 0.142 from log K for each unit by which the squared charges fall: 8 for Mg²⁺ and HPO₄²⁻.
+    assert [log_k for *_, log_k in stored(scratch)] == pytest.approx([7.22, 4.75, 1.566 + 8 * 0.142], abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"),
+    [
+        ("acetate,9.5,,,", "give the charge of the acid"),
+        ("succinate,4.2,,,\nsuccinate,4.25,,,", "give the charge of the acid"),
+        (
+            "acetate,4.7,,-1,",
+            "a charge of -1 does not fit the acid of this pKa; the known pKa values are 4.8 (charge 0)",
+        ),
+        ("acetate,4.7,,4,", "a charge of 4 does not fit"),
+        ("acetate,4.7,,0.5,", "whole number"),
+        ("acetate,,1.2,,", "needs the charge of the species that binds"),
+        ("acetate,,1.2,-3,", "does not fit the species that binds"),
+        ("ATP,,15000,-4,", "is it a logarithm?"),
+        ("acetate,4.7,1.2,0,", "must give one of"),
+        ("acetate,4.7,,0,333", "must be measured between 293.15 and 303.15 K"),
+        ("H2O,14,,0,", "take no constants"),
+        ("unobtainium,4,,0,", "unobtainium"),
+    ],
+)
+def test_a_constant_that_a_run_would_misplace_is_rejected(scratch, cli, write, rows, cause):
+    text = f"compound,pka,log_k_mg,charge,temperature\nlactate,3.9,,,\n{rows}\n"
+    outcome = cli("ingest", "constants", write("c.csv", text))
+    assert cause in outcome.err and stored(scratch) == [[0, 0, 3.9]]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("compound,log K\nacetate,4.7\n", "could be for H⁺ or Mg²⁺"),
+        ("compound,pKa1,pKa2\nsuccinate,4.2,5.6\n", "one row for each value"),
+        ("compound,value\nacetate,4.7\n", "none of the columns"),
+    ],
+)
+def test_an_unclear_file_stores_nothing(scratch, cli, write, text, cause):
+    outcome = cli("ingest", "constants", write("c.csv", text))
+    assert outcome.code == 1 and cause in outcome.err
+    assert one(scratch, "SELECT count(*) FROM sources WHERE name = 'constants'") == 0
+
+
+@given(st.lists(st.floats(0, 14), max_size=4), st.lists(st.floats(0, 14), max_size=4))
+def test_the_more_acidic_of_two_values_goes_to_the_more_protonated_species(known, values):
+    ladder = [Constant(charge, 0, pka, PREDICTED) for charge, pka in enumerate([None, *sorted(known, reverse=True)])]
+    records = [ConstantRecord(f"line {at}", "", "x", None, 0, value, 0, "") for at, value in enumerate(values)]
+    charges = _charges(records, ladder)
+    steps = [ladder[charges[record]].log_k for record in sorted(charges, key=lambda record: record.log_k)]
+    assert len(set(charges.values())) == len(charges)
+    assert steps == pytest.approx(sorted(steps), abs=1e-6)
