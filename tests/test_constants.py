@@ -22,7 +22,7 @@ def stored(database):
     return database.sql(STORED).to_numpy().tolist()
 
 
-def test_constants_outrank_the_published_ones_until_they_are_withdrawn(scratch, cli, write):
+def test_constants_outrank_the_published_ones_and_a_run_keeps_them(scratch, cli, write):
     before = scratch.pka("acetate")
     text = f"""compound,pKa,log K (Mg),charge,reference
         acetate,5.2,,,notebook 3
@@ -55,7 +55,7 @@ def test_each_pka_without_a_charge_finds_its_step(scratch, cli, write):
 
 def test_a_constant_is_brought_to_zero_ionic_strength(scratch, cli, write):
     # Alberty 2003, table 3.3: at 0.25 M, phosphate's 7.22 is 6.65, and acetate's 4.75 is 4.47.
-    text = "compound,log_k,magnesiums,charge,I (mM)\nPi,6.65,0,-1,250\nacetate,4.47,0,0,250\nPi,1.566,1,-2,250\n"
+    text = "compound,log_k,magnesiums,charge,I (mM)\nPi,6.65,0,-1,250\nacetate,4.47,0,0,250\nPi,1.566,1,2-,250\n"
     assert cli("ingest", "constants", write("c.csv", text)).code == 0
     # Screening takes 0.142 from log K for each unit by which the squared charges fall: 8 for Mg²⁺ and HPO₄²⁻.
     assert [log_k for *_, log_k in stored(scratch)] == pytest.approx([7.22, 4.75, 1.566 + 8 * 0.142], abs=0.01)
@@ -77,6 +77,7 @@ def test_a_constant_is_brought_to_zero_ionic_strength(scratch, cli, write):
         ("ATP,,15000,-4,", "is it a logarithm?"),
         ("acetate,4.7,1.2,0,", "must give one of"),
         ("acetate,4.7,,0,333", "must be measured between 293.15 and 303.15 K"),
+        ("bicarbonate,6.35,,0,", "counts dissolved CO₂"),
         ("H2O,14,,0,", "take no constants"),
         ("unobtainium,4,,0,", "unobtainium"),
     ],

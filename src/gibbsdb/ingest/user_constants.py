@@ -1,5 +1,6 @@
 """Users' own pKa values and Mg²⁺ constants."""
 
+import re
 from pathlib import Path
 
 from gibbsdb.errors import GibbsdbError, Refusal
@@ -23,7 +24,7 @@ def read_constants(path: Path) -> Release:
 
     def convert(row: Row) -> ConstantRecord:
         magnesiums, log_k = _value(table, row)
-        charge = _whole_number(table, row, "charge")
+        charge = _charge(table, row)
         if magnesiums and charge is None:
             raise Refusal("invalid", "a Mg²⁺ constant needs the charge of the species that binds, such as -4 for ATP")
         return ConstantRecord(
@@ -54,6 +55,14 @@ def _whole_number(table: Table, row: Row, column: str) -> int | None:
     if value is not None and not float(value).is_integer():
         raise Refusal("invalid", f"{column} must be a whole number, not {value:g}")
     return None if value is None else int(value)
+
+
+def _charge(table: Table, row: Row) -> int | None:
+    """Chemists also write the sign last, as in 3-."""
+    if written := re.fullmatch(r"(\d)([+−-])", table.cell(row, "charge")):
+        size, sign = written.groups()
+        return int(size) if sign == "+" else -int(size)
+    return _whole_number(table, row, "charge")
 
 
 def _value(table: Table, row: Row) -> tuple[int, float]:

@@ -10,7 +10,8 @@ from scipy.optimize import linear_sum_assignment
 from gibbsdb.chem.condition_rows import condition_rows
 from gibbsdb.chem.conditions import PER_LOG_UNIT, REFERENCE
 from gibbsdb.chem.reactions import PROTON_KEY, WATER_KEY, Reactant
-from gibbsdb.chem.species import MEASURED, Constant, Species, consensus, ladder_of, species_table
+from gibbsdb.chem.species import MEASURED, TOTAL_CO2_PKA, Constant, Species, consensus, ladder_of, species_table
+from gibbsdb.chem.tokens import CARBONIC_ACID_KEY
 from gibbsdb.errors import GibbsdbError, Refusal
 from gibbsdb.models.ionisation import PKA_TOLERANCE, with_measured_steps
 from gibbsdb.models.registry import PKA
@@ -31,18 +32,20 @@ def place_constants(connection: Connection, release: Release) -> Release:
         raise GibbsdbError("constants are checked against the species of a run, and there is none; run: gibbsdb build")
     meanings = Resolver(connection).resolve({record.token for record in release.constants})
     refusals: dict[ConstantRecord, Refusal] = {}
-    by_compound: dict[Reactant, list[ConstantRecord]] = defaultdict(list)
+    compounds: dict[str, Reactant] = {}  # by energy key, since mirror images share their constants
+    by_compound: dict[str, list[ConstantRecord]] = defaultdict(list)
     for record in release.constants:
-        found = _ionisable(meanings[record.token])
+        found = _compound_of(record, meanings[record.token])
         if isinstance(found, Refusal):
             refusals[record] = found
         else:
-            by_compound[found].append(record)
+            compounds.setdefault(found.energy_key, found)
+            by_compound[found.energy_key].append(record)
 
     placed: list[tuple[Reactant, ConstantRecord, Constant]] = []
-    known = Speciation(connection, pka_run_id, "best").constants(list(by_compound))
-    for (compound, records), constants in zip(by_compound.items(), known, strict=True):
-        for record, result in _place(records, ladder_of(constants)).items():
+    known = Speciation(connection, pka_run_id, "best").constants(list(compounds.values()))
+    for compound, constants in zip(compounds.values(), known, strict=True):
+        for record, result in _place(by_compound[compound.energy_key], ladder_of(constants)).items():
             if isinstance(result, Refusal):
                 refusals[record] = result
             else:
@@ -60,11 +63,14 @@ def place_constants(connection: Connection, release: Release) -> Release:
     )
 
 
-def _ionisable(found: Resolved) -> Resolved:
+def _compound_of(record: ConstantRecord, found: Resolved) -> Resolved:
+    """What was found, if it can take this constant."""
     if isinstance(found, Refusal):
         return found
     if found.key in (WATER_KEY, PROTON_KEY) or found.gas_kj_mol or found.total:
         return Refusal("unsupported", "water, H⁺, a gas and total CO₂ take no constants")
+    if found.key == CARBONIC_ACID_KEY and not record.magnesiums and abs(record.log_k - TOTAL_CO2_PKA) < 1:
+        return Refusal("unsupported", "this pKa counts dissolved CO₂, which is a compound of its own here")
     return found if found.smiles else Refusal("no_structure", f"{found.name} has no structure")
 
 

@@ -9,7 +9,7 @@ from rdkit.Chem import rdFingerprintGenerator
 from rdkit.Chem.Scaffolds.MurckoScaffold import MurckoScaffoldSmiles
 from rdkit.SimDivFilters import rdSimDivPickers
 
-from gibbsdb.chem.identity import capped
+from gibbsdb.chem.identity import capped, parent_mol
 
 _SIMILARITY = 0.5  # Tanimoto, as for the families of reactions
 _METHYLENE = Chem.MolFromSmarts("[CX4H2;D2]")
@@ -30,7 +30,7 @@ def without_methylenes(mol: Chem.Mol) -> Chem.Mol:
 def _cluster_leaders(chains: list[str]) -> dict[str, str]:
     """For each SMILES, the most similar of a set of leaders that are all dissimilar to one another."""
     morgan = rdFingerprintGenerator.GetMorganGenerator(radius=2)
-    fingerprints = [morgan.GetFingerprint(Chem.MolFromSmiles(smiles)) for smiles in chains]
+    fingerprints = [morgan.GetFingerprint(parent_mol(smiles)) for smiles in chains]
     leaders = list(rdSimDivPickers.LeaderPicker().LazyBitVectorPick(fingerprints, len(chains), 1 - _SIMILARITY))
     of_leaders = [fingerprints[at] for at in leaders]
     nearest = (np.argmax(DataStructs.BulkTanimotoSimilarity(own, of_leaders)) for own in fingerprints)
