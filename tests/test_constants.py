@@ -65,6 +65,7 @@ def test_a_constant_is_brought_to_zero_ionic_strength(scratch, cli, write):
     ("rows", "cause"),
     [
         ("acetate,9.5,,,", "give the charge of the acid"),
+        ("citrate,5.6,,,", "give the charge of the acid"),
         ("succinate,4.2,,,\nsuccinate,4.25,,,", "give the charge of the acid"),
         (
             "acetate,4.7,,-1,",

@@ -24,6 +24,7 @@ from gibbsdb.store.transform import transformed_energies
 
 # Two equal and independent sites give steps that are log 4 = 0.6 apart. Closer values are more likely replicates.
 _CLOSEST_STEPS = 0.3
+_NEAR_A_STEP = _CLEAR_LEAD = 1.5  # twice the error of a predicted pKa
 
 
 def place_constants(connection: Connection, release: Release) -> Release:
@@ -99,16 +100,19 @@ def _place(records: Sequence[ConstantRecord], ladder: list[Constant]) -> dict[Co
 
 
 def _charges(records: Sequence[ConstantRecord], ladder: list[Constant]) -> dict[ConstantRecord, int]:
-    """The charges that are given. Each pKa without one takes that of a step of its own, if one is near."""
+    """The charges that are given. Each pKa without one takes that of a step of its own, if that is clear."""
     charges = {record: record.charge for record in records if record.charge is not None}
     unplaced = sorted((record for record in records if record.charge is None), key=lambda record: record.log_k)
     if any(upper.log_k - lower.log_k < _CLOSEST_STEPS for lower, upper in pairwise(unplaced)):
         return charges
     taken = {charge for record, charge in charges.items() if not record.magnesiums}
     free_steps = [step for step in ladder if step.log_k is not None and step.charge not in taken]
-    distances = np.subtract.outer([record.log_k for record in unplaced], np.array([s.log_k for s in free_steps], float))
-    for value, step in zip(*linear_sum_assignment(distances**2), strict=True):
-        if abs(distances[value, step]) <= PKA_TOLERANCE / 2:
+    known = np.array([step.log_k for step in free_steps], float)
+    distances = np.abs(np.subtract.outer([record.log_k for record in unplaced], known))  # [values, steps]
+    values, steps = linear_sum_assignment(distances**2)
+    to_nearest_rival = np.delete(distances, steps, axis=1).min(axis=1, initial=np.inf)
+    for value, step in zip(values, steps, strict=True):
+        if distances[value, step] <= min(_NEAR_A_STEP, to_nearest_rival[value] - _CLEAR_LEAD):
             charges[unplaced[value]] = free_steps[step].charge
     return charges
 
