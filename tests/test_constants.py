@@ -9,8 +9,7 @@ from hypothesis import strategies as st
 
 from gibbsdb.chem.conditions import PER_LOG_UNIT
 from gibbsdb.chem.species import MEASURED, PREDICTED, Constant
-from gibbsdb.jobs.constants import _charges
-from gibbsdb.store.records import ConstantRecord
+from gibbsdb.models.placement import nearest_charges
 
 NEW_ACID = "CC(C)(C)CCC(F)C(=O)O"
 STORED = """SELECT b.protons - c.protons + c.charge AS charge, magnesiums, log_k FROM binding_constants b
@@ -23,14 +22,14 @@ def stored(database):
 
 
 def test_constants_outrank_the_published_ones_and_a_run_keeps_them(scratch, cli, write):
-    before = scratch.pka("acetate")
+    before, first = scratch.pka("acetate"), one(scratch, "SELECT run_id FROM promoted_runs WHERE model = 'gp'")
     text = f"""compound,pKa,log K (Mg),charge,reference
         acetate,5.2,,,notebook 3
         smiles:{NEW_ACID},3.9,,,notebook 4
         pyruvate,,2.0,-1,notebook 5"""
     assert "3 stored, none rejected" in cli("ingest", "constants", write("mine.csv", text)).err
     assert scratch.pka("acetate").equals(before)
-    assert cli("train", "pka", "-p", "epochs=3").code == cli("train", "gp", "--no-promote").code == 0
+    assert cli("train", "gp").code == 0
     run = one(scratch, "SELECT max(run_id) FROM runs WHERE model = 'gp'")
 
     rows = scratch.pka(["acetate", NEW_ACID], run=run)
@@ -44,7 +43,12 @@ def test_constants_outrank_the_published_ones_and_a_run_keeps_them(scratch, cli,
     )
     assert free - half_bound == pytest.approx(PER_LOG_UNIT * math.log10(2), abs=0.001)
 
-    assert cli("withdraw", one(scratch, "SELECT max(source_id) FROM sources")).code == 0
+    others = ["succinate", "smiles:CCCC(F)C(=O)O"]
+    assert scratch.pka(others, run=run).equals(scratch.pka(others, run=first))
+
+    # A corrected file is checked against the published values, and not against the one that it replaces.
+    outcome = cli("ingest", "constants", write("mine.csv", "compound,pKa\nacetate,3.4"))
+    assert "acetate, charge 0: pKa 3.40 replaces 4.7" in outcome.err.replace("Acetate", "acetate")
     assert scratch.pka("acetate", run=run).pka.tolist() == [5.2]
 
 
@@ -66,10 +70,16 @@ def test_a_constant_is_brought_to_zero_ionic_strength(scratch, cli, write):
     [
         ("acetate,9.5,,,", "give the charge of the acid"),
         ("citrate,5.6,,,", "give the charge of the acid"),
-        ("succinate,4.2,,,\nsuccinate,4.25,,,", "give the charge of the acid"),
+        ("succinate,4.2,,,\nsuccinate,4.25,,,", "may be a replicate"),
+        ("fumarate,3.03,,-1,\nfumarate,4.44,,-2,", "charge must be that of the acid"),
+        ("Pi,2.15,,-1,\nPi,7.2,,-2,\nPi,12.35,,-3,", "charge must be that of the acid"),
+        ("malate,5.1,,0,\nmalate,3.4,,-1,", "would be above"),
+        ("acetate,8.5,,0,", "from the published measurement"),
+        ("ADP,,4.65,-1,", "charge were that of the complex"),
+        ("smiles:CC(=O)[O-].[Na+],4.5,,,", "is a salt"),
         (
             "acetate,4.7,,-1,",
-            "a charge of -1 does not fit the acid of this pKa; the known pKa values are 4.8 (charge 0)",
+            "that of the acid; the known pKa values are 4.8 (charge 0)",
         ),
         ("acetate,4.7,,4,", "a charge of 4 does not fit"),
         ("acetate,4.7,,0.5,", "whole number"),
@@ -106,8 +116,12 @@ def test_an_unclear_file_stores_nothing(scratch, cli, write, text, cause):
 @given(st.lists(st.floats(0, 14), max_size=4), st.lists(st.floats(0, 14), max_size=4))
 def test_the_more_acidic_of_two_values_goes_to_the_more_protonated_species(known, values):
     ladder = [Constant(charge, 0, pka, PREDICTED) for charge, pka in enumerate([None, *sorted(known, reverse=True)])]
-    records = [ConstantRecord(f"line {at}", "", "x", None, 0, value, 0, "") for at, value in enumerate(values)]
-    charges = _charges(records, ladder)
-    steps = [ladder[charges[record]].log_k for record in sorted(charges, key=lambda record: record.log_k)]
-    assert len(set(charges.values())) == len(charges)
+    charges = [charge for charge in nearest_charges(sorted(values), ladder[1:]) if charge is not None]
+    steps = [ladder[charge].log_k for charge in charges]
+    assert len(set(charges)) == len(charges)
     assert steps == pytest.approx(sorted(steps), abs=1e-6)
+
+
+def test_a_replicate_without_a_charge_does_not_take_the_next_step(scratch, cli, write):
+    cli("ingest", "constants", write("c.csv", "compound,pka,charge\nsuccinate,4.21,0\nsuccinate,4.25,\n"))
+    assert stored(scratch) == [[0, 0, 4.21]]

@@ -1,5 +1,6 @@
 """The driving force of a pathway, with its bottlenecks, concentrations and uncertainty."""
 
+import logging
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -11,6 +12,7 @@ from gibbsdb.analysis.pools import Pools
 from gibbsdb.chem.condition_rows import condition_rows
 from gibbsdb.chem.conditions import GAS_CONSTANT, REFERENCE, Conditions, check_conditions, dilution_energy
 from gibbsdb.chem.equations import format_equation
+from gibbsdb.chem.supported_conditions import extrapolation_notes
 from gibbsdb.errors import GibbsdbError
 from gibbsdb.ingest.pathway_records import Pathway
 from gibbsdb.models.driving_force import max_min_driving_force, sampled_driving_forces
@@ -18,6 +20,8 @@ from gibbsdb.prediction.predictor import Extras, Predictor
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+log = logging.getLogger(__name__)
 
 MAX_REACTIONS = 500
 
@@ -111,5 +115,7 @@ def _predicted(
     for name, (estimate, _) in zip(ids, answers, strict=True):
         if estimate.status not in ("ok", "extrapolated"):
             raise GibbsdbError(f"reaction {name} cannot be part of a pathway ({estimate.status}): {estimate.detail}")
+    for note in extrapolation_notes(predictor.supported, condition_rows([conditions])).values():
+        log.warning("The energies are extrapolated: %s", note)
     columns = predictor.columns(equations, answers, condition_rows([conditions]), Extras())
     return columns["dg_prime_kj_mol"], predictor.covariance(answers), list(columns["status"])

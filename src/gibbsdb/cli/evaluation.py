@@ -23,7 +23,7 @@ def evaluate(
     row_format: o.Format = None,
     output: o.Output = None,
 ) -> None:
-    """Score models on held-out measurements, on the same folds, and store the scores."""
+    """Score models on measurements, with the same folds held out, and store the scores."""
     import pandas as pd
 
     from gibbsdb.evaluation import files as file_evaluation

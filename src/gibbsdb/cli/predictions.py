@@ -1,6 +1,7 @@
 """Energies of reactions, and pKa values."""
 
 import gc
+import logging
 from pathlib import Path
 from typing import Annotated
 
@@ -14,6 +15,8 @@ from gibbsdb.cli.options import app
 from gibbsdb.collector import collector_paused
 from gibbsdb.errors import GibbsdbError, quoted
 from gibbsdb.presentation.tables import show
+
+log = logging.getLogger(__name__)
 
 
 def _one_input(items: list[str] | None, file: Path | None, what: str) -> None:
@@ -75,6 +78,8 @@ def predict(
     elif explain:
         database = gibbsdb.connect()
         rows = database.predict(equations or [], model=model, run=run, **conditions._asdict(), **extras._asdict())
+        for detail in rows["detail"][rows["status"] == "extrapolated"].unique():
+            log.warning("extrapolated: %s", detail)
         leaned_on = database.explain(rows["reaction"].unique(), model=model, run=run)
         rows = rows[["reaction", "dg_prime_kj_mol", "sd_kj_mol", "status"]].merge(leaned_on, how="left", on="reaction")
         show(rows, row_format, output)

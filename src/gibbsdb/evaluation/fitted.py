@@ -3,15 +3,19 @@
 A model that contradicts ten laboratories is wrong, whatever its held-out score.
 """
 
+import logging
+
 import numpy as np
 import pandas as pd
 
-from gibbsdb.models.scores import Score, score
+from gibbsdb.models.scores import score
 from gibbsdb.prediction.predictor import Predictor
 from gibbsdb.store import catalogue
 from gibbsdb.store.connection import Connection
 from gibbsdb.store.scores import add_scores, add_statistics
 from gibbsdb.training.measurements import assumed_conditions
+
+log = logging.getLogger(__name__)
 
 FITTED = "fitted"
 _MIN_PAPERS = 3
@@ -50,11 +54,12 @@ def gaps(rows: pd.DataFrame) -> pd.Series:
 
 
 def evaluate_fitted(connection: Connection, predictor: Predictor) -> None:
-    """Stores the scores `rows` and `gap`. A run that trained on no equilibrium constant has neither."""
+    """Stores the scores `rows` and `gap`."""
     run, rows = predictor.run, equilibrium_rows(connection, predictor)
-    scores: list[Score] = []
-    if len(rows):
-        scores.append(score((run.model, FITTED, "rows"), rows["measured"].to_numpy(), rows["predicted"].to_numpy()))
+    if rows.empty:
+        log.info("Run %d trained on no K′ as it was measured, so it has no scores under %s", run.run_id, FITTED)
+        return
+    scores = [score((run.model, FITTED, "rows"), rows["measured"].to_numpy(), rows["predicted"].to_numpy())]
     if len(gap := gaps(rows).to_numpy()):
         scores.append(score((run.model, FITTED, "gap"), np.zeros(len(gap)), gap))
         add_statistics(connection, run.run_id, {"gaps_over_3": int((np.abs(gap) > _WIDE_GAP_KJ_MOL).sum())})

@@ -1,20 +1,21 @@
 """Puts a user's pKa values and Mg²⁺ constants on the species that they belong to, or says why they fit none."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from gibbsdb.chem.condition_rows import condition_rows
 from gibbsdb.chem.conditions import PER_LOG_UNIT, REFERENCE
 from gibbsdb.chem.reactions import PROTON_KEY, WATER_KEY, Reactant
-from gibbsdb.chem.species import MEASURED, TOTAL_CO2_PKA, Constant, Species, consensus, ladder_of, species_table
+from gibbsdb.chem.species import MEASURED, TOTAL_CO2_PKA, Constant, Species, ladder_of, species_table
 from gibbsdb.chem.tokens import CARBONIC_ACID_KEY
 from gibbsdb.errors import GibbsdbError, Refusal
-from gibbsdb.models.ionisation import PKA_TOLERANCE, with_measured_steps
-from gibbsdb.models.registry import PKA
+from gibbsdb.models import placement
+from gibbsdb.models.registry import DEFAULT_MODEL
 from gibbsdb.prediction.speciation import Speciation
 from gibbsdb.store import runs
 from gibbsdb.store.connection import Connection
@@ -22,45 +23,59 @@ from gibbsdb.store.records import CompoundRecord, ConstantRecord, Rejection, Rel
 from gibbsdb.store.resolver import Resolved, Resolver
 from gibbsdb.store.transform import transformed_energies
 
-# Two equal and independent sites give steps that are log 4 = 0.6 apart. Closer values are more likely replicates.
-_CLOSEST_STEPS = 0.3
-_NEAR_A_STEP = _CLEAR_LEAD = 1.5  # twice the error of a predicted pKa
+log = logging.getLogger(__name__)
+
+_SHOWN_PLACEMENTS = 20
+
+
+@dataclass
+class _Compound:
+    """One compound's rows on their way to being stored. Each is in `placed` or in `refused`."""
+
+    reactant: Reactant
+    known: list[Constant]  # without any of the user's, so that a slip in an earlier file cannot mislead
+    placed: dict[ConstantRecord, Constant]
+    refused: dict[ConstantRecord, Refusal]
+
+    def refuse(self, record: ConstantRecord, status: str, cause: str) -> None:
+        self.placed.pop(record, None)
+        self.refused[record] = Refusal(status, f"{cause}; {_described(ladder_of(self.known))}")
 
 
 def place_constants(connection: Connection, release: Release) -> Release:
     """The release with each of its constants as a record of a compound, at zero ionic strength, or as a rejection."""
-    if (pka_run_id := runs.promoted_run_id(connection, PKA)) is None:
+    run = runs.promoted_run(connection, DEFAULT_MODEL)
+    if run is None or run.species_set_id is None:
         raise GibbsdbError("constants are checked against the species of a run, and there is none; run: gibbsdb build")
     meanings = Resolver(connection).resolve({record.token for record in release.constants})
-    refusals: dict[ConstantRecord, Refusal] = {}
-    compounds: dict[str, Reactant] = {}  # by energy key, since mirror images share their constants
-    by_compound: dict[str, list[ConstantRecord]] = defaultdict(list)
+    refused: dict[ConstantRecord, Refusal] = {}
+    reactants: dict[str, Reactant] = {}  # by energy key, since mirror images share their constants
+    records: dict[str, list[ConstantRecord]] = defaultdict(list)
     for record in release.constants:
         found = _compound_of(record, meanings[record.token])
         if isinstance(found, Refusal):
-            refusals[record] = found
+            refused[record] = found
         else:
-            compounds.setdefault(found.energy_key, found)
-            by_compound[found.energy_key].append(record)
+            reactants.setdefault(found.energy_key, found)
+            records[found.energy_key].append(record)
 
-    placed: list[tuple[Reactant, ConstantRecord, Constant]] = []
-    known = Speciation(connection, pka_run_id, "best").constants(list(compounds.values()))
-    for compound, constants in zip(compounds.values(), known, strict=True):
-        for record, result in _place(by_compound[compound.energy_key], ladder_of(constants)).items():
-            if isinstance(result, Refusal):
-                refusals[record] = result
-            else:
-                placed.append((compound, record, result))
-
-    strengths = [record.ionic_strength for _, record, _ in placed]
-    corrected = _at_zero_ionic_strength(connection, [constant for _, _, constant in placed], strengths)
+    known = Speciation.of_set(connection, run.species_set_id).published_constants(list(reactants.values()))
+    compounds = [
+        _with_charges(one, own, records[one.energy_key]) for one, own in zip(reactants.values(), known, strict=True)
+    ]
+    _correct_ionic_strengths(connection, compounds)
+    for compound in compounds:
+        _check(compound)
+        refused |= compound.refused
+    _log_placements(compounds)
     return Release(
         compounds=[
-            CompoundRecord(record.place, record.text, submitted=record.token, constants=[constant], found=compound)
-            for (compound, record, _), constant in zip(placed, corrected, strict=True)
+            CompoundRecord(record.place, record.text, submitted=record.token, constants=[constant], found=one.reactant)
+            for one in compounds
+            for record, constant in one.placed.items()
         ],
         rejections=release.rejections
-        + [Rejection(record.place, record.text, why.status, why.detail) for record, why in refusals.items()],
+        + [Rejection(record.place, record.text, why.status, why.detail) for record, why in refused.items()],
     )
 
 
@@ -68,53 +83,80 @@ def _compound_of(record: ConstantRecord, found: Resolved) -> Resolved:
     """What was found, if it can take this constant."""
     if isinstance(found, Refusal):
         return found
+    if not found.smiles:
+        return Refusal("no_structure", f"{found.name} has no structure")
     if found.key in (WATER_KEY, PROTON_KEY) or found.gas_kj_mol or found.total:
         return Refusal("unsupported", "water, H⁺, a gas and total CO₂ take no constants")
     if found.key == CARBONIC_ACID_KEY and not record.magnesiums and abs(record.log_k - TOTAL_CO2_PKA) < 1:
         return Refusal("unsupported", "this pKa counts dissolved CO₂, which is a compound of its own here")
-    return found if found.smiles else Refusal("no_structure", f"{found.name} has no structure")
+    if "." in found.smiles:
+        return Refusal("unsupported", f"{found.name} is a salt or a complex; give the acid or base alone")
+    return found
 
 
-def _place(records: Sequence[ConstantRecord], ladder: list[Constant]) -> dict[ConstantRecord, Constant | Refusal]:
-    """For each record of one compound, its constant as a run would use it, or the reason that a run would not."""
-    results: dict[ConstantRecord, Constant | Refusal] = {}
-    charges = _charges(records, ladder)
-    given = {
-        record: Constant(charge, record.magnesiums, record.log_k, MEASURED, record.reference)
-        for record, charge in charges.items()
-    }
-    steps = consensus(ladder_of(given.values()))
-    merged = with_measured_steps(ladder, steps, PKA_TOLERANCE)
-    used_steps, species_charges = {step.charge for step in steps if step in merged}, {step.charge for step in merged}
+def _with_charges(reactant: Reactant, known: list[Constant], records: Sequence[ConstantRecord]) -> _Compound:
+    """Each pKa that has no charge takes that of a known step, if it is clear which."""
+    compound = _Compound(reactant, known, placed={}, refused={})
+    pkas = [record for record in records if not record.magnesiums]
+    taken = {record.charge for record in pkas}
+    free_steps = [step for step in ladder_of(known)[1:] if step.charge not in taken]
+    unplaced = [record for record in pkas if record.charge is None]
+    nearest = dict(zip(unplaced, placement.nearest_charges([one.log_k for one in unplaced], free_steps), strict=True))
+    ascending = sorted(pkas, key=lambda record: record.log_k)
+    crowded = {one for pair in pairwise(ascending) if _are_close(*pair) for one in pair}
     for record in records:
-        if record not in given:
-            cause = "it is not clear which pKa this is, so give the charge of the acid"
-            results[record] = Refusal("ambiguous", f"{cause}; {_described(ladder)}")
-        elif charges[record] in (species_charges if record.magnesiums else used_steps):
-            results[record] = given[record]
+        charge = nearest.get(record, record.charge)
+        if record in nearest and record in crowded:
+            compound.refuse(record, "ambiguous", "it may be a replicate of another row, so give the charge of the acid")
+        elif charge is None:
+            compound.refuse(record, "ambiguous", "it is not clear which pKa this is, so give the charge of the acid")
         else:
-            what = "the species that binds" if record.magnesiums else "the acid of this pKa"
-            cause = f"a charge of {charges[record]} does not fit {what}"
-            results[record] = Refusal("invalid", f"{cause}; {_described(ladder)}")
-    return results
+            compound.placed[record] = Constant(charge, record.magnesiums, record.log_k, MEASURED, record.reference)
+    return compound
 
 
-def _charges(records: Sequence[ConstantRecord], ladder: list[Constant]) -> dict[ConstantRecord, int]:
-    """The charges that are given. Each pKa without one takes that of a step of its own, if that is clear."""
-    charges = {record: record.charge for record in records if record.charge is not None}
-    unplaced = sorted((record for record in records if record.charge is None), key=lambda record: record.log_k)
-    if any(upper.log_k - lower.log_k < _CLOSEST_STEPS for lower, upper in pairwise(unplaced)):
-        return charges
-    taken = {charge for record, charge in charges.items() if not record.magnesiums}
-    free_steps = [step for step in ladder if step.log_k is not None and step.charge not in taken]
-    known = np.array([step.log_k for step in free_steps], float)
-    distances = np.abs(np.subtract.outer([record.log_k for record in unplaced], known))  # [values, steps]
-    values, steps = linear_sum_assignment(distances**2)
-    to_nearest_rival = np.delete(distances, steps, axis=1).min(axis=1, initial=np.inf)
-    for value, step in zip(values, steps, strict=True):
-        if distances[value, step] <= min(_NEAR_A_STEP, to_nearest_rival[value] - _CLEAR_LEAD):
-            charges[unplaced[value]] = free_steps[step].charge
-    return charges
+def _are_close(lower: ConstantRecord, upper: ConstantRecord) -> bool:
+    return upper.log_k - lower.log_k < placement.CLOSEST_STEPS
+
+
+def _correct_ionic_strengths(connection: Connection, compounds: Sequence[_Compound]) -> None:
+    rows = [(compound, record) for compound in compounds for record in compound.placed]
+    corrected = _at_zero_ionic_strength(
+        connection, [one.placed[record] for one, record in rows], [record.ionic_strength for _, record in rows]
+    )
+    for (compound, record), constant in zip(rows, corrected, strict=True):
+        compound.placed[record] = constant
+
+
+def _check(compound: _Compound) -> None:
+    """Refuses what a run would leave out, or would put on another species than the one that was meant."""
+    ladder = ladder_of(compound.known)
+    pkas = {record: constant for record, constant in compound.placed.items() if not constant.magnesiums}
+    if objection := placement.objection_to_pkas(ladder, list(pkas.values())):
+        for record in pkas:
+            compound.refuse(record, "invalid", objection)
+    else:
+        ladder = placement.ladder_with(ladder, list(pkas.values()))
+    for record, constant in list(compound.placed.items()):
+        if constant.magnesiums and (objection := placement.objection_to_complex(compound.known, ladder, constant)):
+            compound.refuse(record, "invalid", objection)
+
+
+def _log_placements(compounds: Sequence[_Compound]) -> None:
+    """What each row was taken for, with the greatest changes first."""
+    lines = []
+    for compound in compounds:
+        name = compound.reactant.name + ("" if compound.reactant.compound_id else " (a new compound)")
+        before = {constant.step: constant.log_k for constant in compound.known}
+        for record, constant in compound.placed.items():
+            kind, old = "log K (Mg)" if constant.magnesiums else "pKa", before.get(constant.step)
+            new = f"{record.place}: {name}, charge {constant.charge}: {kind} {constant.log_k:.2f}"
+            change = np.inf if old is None else abs((constant.log_k or 0) - old)
+            lines.append((change, f"{new} is new" if old is None else f"{new} replaces {old:.2f}"))
+    for _, line in sorted(lines, reverse=True)[:_SHOWN_PLACEMENTS]:
+        log.info("  %s", line)
+    if len(lines) > _SHOWN_PLACEMENTS:
+        log.info("  and %d smaller changes", len(lines) - _SHOWN_PLACEMENTS)
 
 
 def _described(ladder: list[Constant]) -> str:

@@ -91,6 +91,12 @@ def with_measured_steps(ladder: list[Constant], measured: list[Constant], tolera
     return overlay(ladder, _in_their_place(measured, ladder, tolerance))
 
 
+def expected_pka(ladder: list[Constant], charge: int) -> float:
+    """That of the acid of this charge, or the end of PKA_RANGE beyond which a step must lie that the ladder lacks."""
+    own = {step.charge: step.log_k for step in ladder if step.log_k is not None}
+    return own.get(charge, PKA_RANGE[1] if charge <= ladder[0].charge else PKA_RANGE[0])
+
+
 def _in_their_place(measured: list[Constant], ladder: list[Constant], tolerance: float) -> list[Constant]:
     """Without the steps whose source counts the charge otherwise than the structure does.
 
@@ -101,7 +107,7 @@ def _in_their_place(measured: list[Constant], ladder: list[Constant], tolerance:
     unclaimed = own.keys() - {step.charge for step in measured}
 
     def is_misplaced(charge: int, pka: float) -> bool:
-        expected = own.get(charge, PKA_RANGE[1] if charge <= ladder[0].charge else PKA_RANGE[0])
+        expected = expected_pka(ladder, charge)
         neighbours = [own[other] for other in unclaimed & {charge - 1, charge + 1}]
         return abs(pka - expected) > tolerance and any(abs(pka - other) < tolerance / 2 for other in neighbours)
 

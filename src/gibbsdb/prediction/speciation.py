@@ -24,7 +24,7 @@ from gibbsdb.chem.species import (
 from gibbsdb.errors import Refusal
 from gibbsdb.memory import Memory
 from gibbsdb.prediction.estimator import stoichiometry_of
-from gibbsdb.store import runs, species
+from gibbsdb.store import runs, sources, species
 from gibbsdb.store.connection import Connection
 from gibbsdb.store.transform import energies_at, reference_energies, transformed_energies
 
@@ -58,11 +58,17 @@ class Speciation:
 
     def constants(self, compounds: Sequence[Reactant], *, ignore_stored: bool = False) -> list[list[Constant]]:
         """For each compound, its complete ladder of pKa values and then its Mg²⁺ constants."""
+        return self._constants_from([] if ignore_stored else self._pka_run.source_ids, compounds)
+
+    def published_constants(self, compounds: Sequence[Reactant]) -> list[list[Constant]]:
+        """The same, as they would be without any file of the user's."""
+        return self._constants_from(sources.published_among(self._connection, self._pka_run.source_ids), compounds)
+
+    def _constants_from(self, source_ids: list[int], compounds: Sequence[Reactant]) -> list[list[Constant]]:
         from gibbsdb.models.ionisation import choose_constants
 
         drawn = [compound for compound in compounds if compound.smiles]
-        keys = [] if ignore_stored else [compound.energy_key for compound in drawn]
-        stored = species.read_constants(self._connection, self._pka_run.source_ids, keys)
+        stored = species.read_constants(self._connection, source_ids, [compound.energy_key for compound in drawn])
         known = [(compound.smiles or "", stored[compound.energy_key]) for compound in drawn]
         chosen = iter(choose_constants(self._weights, self._policy, known))
         return [next(chosen) if c.smiles else [Constant(c.charge, 0, None, PREDICTED)] for c in compounds]

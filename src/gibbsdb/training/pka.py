@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from gibbsdb.chem.species import COMPILED, IMPORTED, MEASURED, Constant, consens
 from gibbsdb.models.ionisation import PKA_TOLERANCE, Described, describe_all, fits_structure
 from gibbsdb.models.magnesium import Complex, fit_magnesium
 from gibbsdb.models.pka_training import Example, fit_network
-from gibbsdb.store import catalogue, runs, species
+from gibbsdb.store import catalogue, runs, sources, species
 from gibbsdb.store.connection import Connection
 from gibbsdb.training.plans import Plan
 
@@ -33,7 +34,8 @@ class Known(NamedTuple):
 
 
 def known_constants(connection: Connection, source_ids: list[int]) -> list[Known]:
-    """One compound for each skeleton, since the model does not see stereochemistry."""
+    """The published constants, of one compound for each skeleton, since the model does not see stereochemistry."""
+    source_ids = sources.published_among(connection, source_ids)
     constants = species.read_constants(connection, source_ids)
     chosen: dict[str, Reactant] = {}
     for compound in catalogue.read_with_constants(connection, source_ids):
@@ -73,13 +75,19 @@ def fit_weights(known: Sequence[Known], epochs: int | None, seed: int) -> dict[s
     return weights | fit_magnesium(complexes) | {"pka_tolerance": np.array(PKA_TOLERANCE)}
 
 
-def fit(connection: Connection, plan: Plan) -> runs.NewFit:
-    """The network's weights and those of the Mg²⁺ regression, from the constants of the plan's sources."""
+def fit(connection: Connection, plan: Plan) -> runs.NewFit | int:
+    """The network's weights and those of the Mg²⁺ regression, or the id of a stored fit that has them.
+
+    A user's constants are not learnt from: a new fit would move the species of every other compound too.
+    """
+    published = replace(plan, releases=[(name, sha) for name, sha in plan.releases if name != sources.OWN_CONSTANTS])
+    if fit_id := runs.find_fit(connection, published.checksum):
+        return fit_id
     known = known_constants(connection, plan.source_ids)
     summary = {"compounds": len(known), "measured": sum(bool(one.measured) for one in known)}
-    return runs.NewFit(plan.checksum, summary, fit_weights(known, plan.parameters["epochs"], plan.seed))
+    return runs.NewFit(published.checksum, summary, fit_weights(known, plan.parameters["epochs"], plan.seed))
 
 
-def seal(connection: Connection, plan: Plan, fitted: runs.NewFit) -> int:
+def seal(connection: Connection, plan: Plan, fitted: runs.NewFit | int) -> int:
     """Returns the id of the run."""
     return runs.write_run(connection, plan.fields(observation_ids=[]), fitted)
