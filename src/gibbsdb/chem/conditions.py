@@ -7,6 +7,8 @@ from gibbsdb.errors import Refusal
 
 GAS_CONSTANT = 8.314462618e-3  # kJ/(mol K)
 FARADAY = 96.48533212  # kJ/(mol V)
+KJ_PER_KCAL = 4.184  # the thermochemical calorie
+ZERO_CELSIUS = 273.15  # K
 MAGNESIUM_FORMATION = -455.3  # kJ/mol, Mg²⁺(aq) at 298.15 K
 
 
@@ -33,8 +35,8 @@ def check_condition(name: str, value: float) -> None:
     low, high = LIMITS[name]
     if not low <= value <= high:
         hint = ""
-        if name == "temperature" and low <= value + 273.15 <= high:
-            hint = f"; for {value:g} °C give {value + 273.15:g} K"
+        if name == "temperature" and low <= value + ZERO_CELSIUS <= high:
+            hint = f"; for {value:g} °C give {value + ZERO_CELSIUS:g} K"
         elif name == "ionic_strength" and high < value <= 1000 * high:
             hint = f"; for {value:g} mM give {value / 1000:g}"
         raise Refusal("invalid", f"{_LABELS[name]} must be between {low:g} and {high:g}, not {value:g}{hint}")

@@ -13,7 +13,7 @@ from gibbsdb.prediction.predictor import Predictor
 from gibbsdb.store import catalogue
 from gibbsdb.store.connection import Connection
 from gibbsdb.store.scores import add_scores, add_statistics
-from gibbsdb.training.measurements import assumed_conditions
+from gibbsdb.training.measurements import as_measured
 
 log = logging.getLogger(__name__)
 
@@ -29,18 +29,16 @@ def equilibrium_rows(connection: Connection, predictor: Predictor) -> pd.DataFra
     """
     run = predictor.run
     observations = [one for one in catalogue.read_observations(connection, run.observation_ids) if one.k_prime]
-    stored = catalogue.read_reactions(connection, {one.reaction_id for one in observations}, run.last_source_id)
-    estimates = dict(zip(stored, predictor.estimator.estimate(list(stored.values())), strict=True))
+    own = as_measured(connection, observations, predictor.speciation, run.parameters, run.last_source_id)
+    estimates = dict(zip(own.stored, predictor.estimator.estimate(list(own.stored.values())), strict=True))
     at_reference = np.array([estimates[one.reaction_id].dg_prime_kj_mol for one in observations], float)
-    as_measured = [one.as_measured(stored[one.reaction_id]) for one in observations]
-    shifts = predictor.speciation.shifts(as_measured, assumed_conditions(observations, run.parameters))
     rows = pd.DataFrame(
         {
             "reaction_id": [one.reaction_id for one in observations],
             "reference": [one.reference for one in observations],
             "measured": np.array([one.dg_prime_kj_mol for one in observations], float)
             / [one.scale for one in observations],
-            "predicted": at_reference + shifts,
+            "predicted": at_reference + own.shifts,
         }
     )
     return rows.dropna(subset="predicted")

@@ -7,13 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from gibbsdb.chem.conditions import REFERENCE
+from gibbsdb.chem.conditions import KJ_PER_KCAL, REFERENCE, ZERO_CELSIUS
 
 Unit = Callable[[Any], Any]
 Units = dict[str, Unit]  # by `unit_key`
-
-_ZERO_CELSIUS = 273.15  # K
-_KJ_PER_KCAL = 4.184  # the thermochemical calorie
 
 
 def plain_words(text: str) -> str:
@@ -37,7 +34,7 @@ def _divided_by(divisor: float) -> Unit:
 
 
 def _from_celsius(value: Any) -> Any:
-    return np.round(value + _ZERO_CELSIUS, 10)  # so that 37 °C equals 310.15 K to the last bit
+    return np.round(value + ZERO_CELSIUS, 10)  # so that 37 °C equals 310.15 K to the last bit
 
 
 def _from_fahrenheit(value: Any) -> Any:
@@ -70,7 +67,7 @@ PMG_FROM_CONCENTRATION = {name: _pmg_from(unit) for name, unit in MOLAR.items()}
 KJ_PER_MOL = _spelt(
     ("kjmol kjmole", unchanged),
     ("jmol jmole", _divided_by(1e3)),
-    ("kcalmol kcalmole", _divided_by(1 / _KJ_PER_KCAL)),
-    ("calmol calmole", _divided_by(1e3 / _KJ_PER_KCAL)),
+    ("kcalmol kcalmole", _divided_by(1 / KJ_PER_KCAL)),
+    ("calmol calmole", _divided_by(1e3 / KJ_PER_KCAL)),
 )
 MILLIVOLT = _spelt(("mv millivolt millivolts", unchanged), ("v volt volts", _divided_by(1e-3)))

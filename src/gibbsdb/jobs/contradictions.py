@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gibbsdb.chem.conditions import GAS_CONSTANT, dilution_energy
+from gibbsdb.chem.conditions import GAS_CONSTANT, KJ_PER_KCAL, dilution_energy
 from gibbsdb.chem.reactions import Reaction
 from gibbsdb.models.registry import DEFAULT_MODEL
 from gibbsdb.models.scores import log_odds_of_inversion
@@ -15,13 +15,12 @@ from gibbsdb.store import catalogue, runs
 from gibbsdb.store.catalogue import Observation
 from gibbsdb.store.connection import Connection
 from gibbsdb.store.sources import Summary
-from gibbsdb.training.measurements import assumed_conditions
+from gibbsdb.training.measurements import as_measured
 
 # In deviations of prediction and measurement together. Under the model's own heavy tails, fewer than one sound value
 # in a hundred is beyond the first, and nineteen in twenty are within the second.
 _CONTRADICTS, _AGREES = 5, 3
 _DECISIVE_ODDS = 100
-_KJ_PER_KCAL = 4.184
 
 
 class Contradiction(NamedTuple):
@@ -52,19 +51,17 @@ def check_measurements(connection: Connection, predictor: Predictor, source_id: 
     run = predictor.run
     every = catalogue.read_observations(connection, catalogue.observation_ids_of(connection, source_id))
     observations = [one for one in every if one.dg_prime_kj_mol is not None]
-    stored = catalogue.read_reactions(connection, {one.reaction_id for one in observations}, run.last_source_id)
-    reactions = [one.as_measured(stored[one.reaction_id]) for one in observations]
-    reaction_ids = np.array([one.reaction_id for one in observations], int)
-    conditions = assumed_conditions(observations, run.parameters)
+    own = as_measured(connection, observations, predictor.speciation, run.parameters, run.last_source_id)
+    reactions, reaction_ids = own.reactions, np.array([one.reaction_id for one in observations], int)
 
     mean, sd = _held_out(predictor, reaction_ids) if source_id in run.source_ids else _predicted(predictor, reactions)
     scales = np.array([one.scale for one in observations])
-    expected = scales * (mean + predictor.speciation.shifts(reactions, conditions))
+    expected = scales * (mean + own.shifts)
     measured, sd = np.array([one.dg_prime_kj_mol for one in observations], float), np.abs(scales) * sd
 
     contradictions = []
     for row in np.flatnonzero(np.abs(measured - expected) > _CONTRADICTS * sd):
-        slips = _slips(observations[row], reactions[row], conditions["temperature"][row])
+        slips = _slips(observations[row], reactions[row], own.conditions["temperature"][row])
         misfits = {cause: abs(value - expected[row]) for cause, value in slips}
         cause = min(misfits, key=misfits.__getitem__)
         likely = cause if misfits[cause] < _AGREES * sd[row] else None
@@ -116,4 +113,4 @@ def _slips(observation: Observation, reaction: Reaction, temperature: float) -> 
         yield "it is in V, not mV", 1000 * value
     else:
         yield "its units are J/mol, not kJ/mol", value / 1000
-        yield "its units are kcal/mol, not kJ/mol", value * _KJ_PER_KCAL
+        yield "its units are kcal/mol, not kJ/mol", value * KJ_PER_KCAL

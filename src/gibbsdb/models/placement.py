@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from gibbsdb.chem.species import MEASURED, Constant, consensus, ladder_of
+from gibbsdb.chem.species import MEASURED, Constant, consensus
 from gibbsdb.models.ionisation import PKA_TOLERANCE, expected_pka, with_measured_steps
 
 _PREDICTION_ERROR = 0.75  # of a pKa
@@ -57,7 +57,7 @@ def objection_to_pkas(ladder: list[Constant], given: Sequence[Constant]) -> str 
 
 def objection_to_complex(known: Sequence[Constant], ladder: list[Constant], given: Constant) -> str | None:
     """Why a Mg²⁺ constant cannot be of the species that its charge names. `known` are the compound's constants."""
-    if given.charge not in {step.charge for step in ladder_of(ladder)}:
+    if given.charge not in {step.charge for step in ladder}:
         return f"a charge of {given.charge} does not fit the species that binds"
     log_ks = {one.charge: _value(one) for one in known if one.magnesiums == given.magnesiums}
     as_named, as_complex = (

@@ -21,6 +21,17 @@ def _passed(table: Table, rows: list[Row]) -> pd.DataFrame:
     return pd.DataFrame(cells, columns=list(table.unused.values()), dtype=object)
 
 
+def _faults(table: Table, rows: list[Row]) -> dict[int, Refusal]:
+    """By position, the refusals of the rows that are too wide or have a faulty cell."""
+    refusals = {}
+    for at, row in enumerate(rows):
+        try:
+            table.check_row(row)
+        except Refusal as refusal:
+            refusals[at] = refusal
+    return refusals
+
+
 def predict_file(predictor: Predictor, path: Path, defaults: Conditions, extras: Extras) -> Iterator[pd.DataFrame]:
     """One row out for each row in, a part at a time."""
     with collector_paused():
@@ -34,12 +45,7 @@ def predict_file(predictor: Predictor, path: Path, defaults: Conditions, extras:
         }
         given, unreadable = stated_conditions(cells, table.decimal_marks, defaults)
         conditions, refusals = checked_conditions(given, len(rows))
-        refusals |= unreadable
-        for at, row in enumerate(rows):
-            try:
-                table.check_row(row)
-            except Refusal as refusal:
-                refusals[at] = refusal
+        refusals |= unreadable | _faults(table, rows)
         equations = [table.cell(row, "reaction") for row in rows]
         with collector_paused():
             columns = predict_rows(predictor, equations, conditions, refusals, extras)
@@ -49,11 +55,8 @@ def predict_file(predictor: Predictor, path: Path, defaults: Conditions, extras:
 def pka_file(predictor: Predictor, path: Path, predicted: bool) -> pd.DataFrame:
     table = read_table(path, "compound")
     groups = acidity.pka_groups(predictor, [table.cell(row, "compound") for row in table.rows], predicted)
-    for at, row in enumerate(table.rows):
-        try:
-            table.check_row(row)
-        except Refusal as refusal:
-            groups[at] = [(row.text, None, None, None, refusal.status, refusal.detail)]
+    for at, refusal in _faults(table, table.rows).items():
+        groups[at] = [(table.rows[at].text, None, None, None, refusal.status, refusal.detail)]
     frame = pd.DataFrame([one for own in groups for one in own], columns=acidity.COLUMNS)
     repeated = [row for row, own in zip(table.rows, groups, strict=True) for _ in own]
     return frame_of(dict(frame.items()), passed=_passed(table, repeated))

@@ -24,7 +24,7 @@ from gibbsdb.chem.species import (
 from gibbsdb.errors import Refusal
 from gibbsdb.memory import Memory
 from gibbsdb.prediction.estimator import stoichiometry_of
-from gibbsdb.store import runs, sources, species
+from gibbsdb.store import runs, species
 from gibbsdb.store.connection import Connection
 from gibbsdb.store.transform import energies_at, reference_energies, transformed_energies
 
@@ -62,7 +62,7 @@ class Speciation:
 
     def published_constants(self, compounds: Sequence[Reactant]) -> list[list[Constant]]:
         """The same, as they would be without any file of the user's."""
-        return self._constants_from(sources.published_among(self._connection, self._pka_run.source_ids), compounds)
+        return self._constants_from(species.published_among(self._connection, self._pka_run.source_ids), compounds)
 
     def _constants_from(self, source_ids: list[int], compounds: Sequence[Reactant]) -> list[list[Constant]]:
         from gibbsdb.models.ionisation import choose_constants

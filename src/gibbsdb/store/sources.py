@@ -11,7 +11,6 @@ from gibbsdb.store.reactions import store_reactions
 from gibbsdb.store.records import Provenance, Rejection, Release
 from gibbsdb.store.writing import analyse, insert_row, insert_rows, next_id, update_row, writing
 
-OWN_CONSTANTS = "constants"
 NETWORK = "network"
 _MAX_REJECTED_TEXT = 2000
 _SHOWN_REJECTIONS = 5
@@ -133,12 +132,6 @@ def compounds_of(connection: Connection, source_ids: list[int]) -> set[int]:
 def was_withdrawn(connection: Connection, provenance: Provenance) -> bool:
     query = "SELECT true FROM sources WHERE name = %s AND sha256 = %s AND withdrawn_at IS NOT NULL"
     return bool(scalar(connection, query, [provenance.name, provenance.sha256]))
-
-
-def published_among(connection: Connection, source_ids: list[int]) -> list[int]:
-    """Without the releases of users' own constants."""
-    query = "SELECT source_id FROM sources WHERE name <> %s AND source_id = ANY(%s::int[]) ORDER BY 1"
-    return [source_id for (source_id,) in connection.execute(query, [OWN_CONSTANTS, source_ids])]
 
 
 def measurement_files(connection: Connection, source_ids: set[int]) -> list[tuple[int, str]]:

@@ -10,8 +10,15 @@ from gibbsdb.chem.species import SPECIES_FIELDS, Constant, Species, SpeciesTable
 from gibbsdb.store.connection import Connection, scalar
 from gibbsdb.store.writing import analyse, column_names, insert_row, insert_rows, next_id, writing
 
+OWN_CONSTANTS = "constants"  # the name of a release of a user's constants
 # Of two sources that measured one constant, the earlier in this list counts.
-_SOURCE_ORDER = ["constants", "textbook", "alberty", "dwar-ibond"]
+_SOURCE_ORDER = [OWN_CONSTANTS, "textbook", "alberty", "dwar-ibond"]
+
+
+def published_among(connection: Connection, source_ids: list[int]) -> list[int]:
+    """Without the releases of users' own constants."""
+    query = "SELECT source_id FROM sources WHERE name <> %s AND source_id = ANY(%s::int[]) ORDER BY 1"
+    return [source_id for (source_id,) in connection.execute(query, [OWN_CONSTANTS, source_ids])]
 
 
 def read_constants(

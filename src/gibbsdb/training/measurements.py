@@ -1,13 +1,14 @@
 """Stored measurements as a training set."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from gibbsdb.chem.condition_rows import ConditionRows, condition_rows
 from gibbsdb.chem.conditions import Conditions
+from gibbsdb.chem.reactions import Reaction
 from gibbsdb.chem.species import without_magnesium
 from gibbsdb.errors import GibbsdbError
 from gibbsdb.models.contribution import in_group_range
@@ -36,6 +37,27 @@ def assumed_conditions(
     )
 
 
+class AsMeasured(NamedTuple):
+    stored: dict[int, Reaction]  # by reaction id
+    reactions: list[Reaction]  # for each observation, with total CO₂ if that was measured
+    conditions: ConditionRows
+    shifts: np.ndarray  # in kJ/mol, from the reference conditions to the observation's, in the stored scale
+
+
+def as_measured(
+    connection: Connection,
+    observations: Sequence[Observation],
+    speciation: Speciation,
+    parameters: Mapping[str, Any],
+    as_of: int | None,
+) -> AsMeasured:
+    """What each observation measured, and at which conditions, under a run's species and assumptions."""
+    stored = catalogue.read_reactions(connection, {one.reaction_id for one in observations}, as_of)
+    reactions = [one.as_measured(stored[one.reaction_id]) for one in observations]
+    conditions = assumed_conditions(observations, parameters)
+    return AsMeasured(stored, reactions, conditions, speciation.shifts(reactions, conditions))
+
+
 def training_set(
     connection: Connection,
     observation_ids: list[int],
@@ -45,12 +67,9 @@ def training_set(
 ) -> tuple[TrainingSet, list[int]]:
     """The measurements brought to the reference conditions, and the ids of those that could be."""
     observations = catalogue.read_observations(connection, observation_ids)
-    reactions = catalogue.read_reactions(connection, {observation.reaction_id for observation in observations}, as_of)
-    conditions = assumed_conditions(observations, parameters)
-    measured = [observation.as_measured(reactions[observation.reaction_id]) for observation in observations]
-    shifts = speciation.shifts(measured, conditions)
+    measured = as_measured(connection, observations, speciation, parameters, as_of)
     values = defaultdict(list)
-    for observation, reaction, shift in zip(observations, measured, shifts.tolist(), strict=True):
+    for observation, reaction, shift in zip(observations, measured.reactions, measured.shifts.tolist(), strict=True):
         if observation.dg_prime_kj_mol is not None:
             values[observation.reaction_id].append(
                 (observation, observation.dg_prime_kj_mol / observation.scale - shift)
@@ -64,7 +83,9 @@ def training_set(
     if not 10 <= len(values) <= MAX_MEASURED_REACTIONS:
         raise GibbsdbError(f"training needs 10 to {MAX_MEASURED_REACTIONS} measured reactions, not {len(values)}")
     rows = [
-        Measured(key, reactions[key], [value for _, value in own], [observation.reference for observation, _ in own])
+        Measured(
+            key, measured.stored[key], [value for _, value in own], [observation.reference for observation, _ in own]
+        )
         for key, own in values.items()
     ]
     return build_training_set(rows), sorted(one.observation_id for own in values.values() for one, _ in own)

@@ -13,7 +13,7 @@ from gibbsdb.chem.species import COMPILED, IMPORTED, MEASURED, Constant, consens
 from gibbsdb.models.ionisation import PKA_TOLERANCE, Described, describe_all, fits_structure
 from gibbsdb.models.magnesium import Complex, fit_magnesium
 from gibbsdb.models.pka_training import Example, fit_network
-from gibbsdb.store import catalogue, runs, sources, species
+from gibbsdb.store import catalogue, runs, species
 from gibbsdb.store.connection import Connection
 from gibbsdb.training.plans import Plan
 
@@ -35,7 +35,7 @@ class Known(NamedTuple):
 
 def known_constants(connection: Connection, source_ids: list[int]) -> list[Known]:
     """The published constants, of one compound for each skeleton, since the model does not see stereochemistry."""
-    source_ids = sources.published_among(connection, source_ids)
+    source_ids = species.published_among(connection, source_ids)
     constants = species.read_constants(connection, source_ids)
     chosen: dict[str, Reactant] = {}
     for compound in catalogue.read_with_constants(connection, source_ids):
@@ -80,7 +80,7 @@ def fit(connection: Connection, plan: Plan) -> runs.NewFit | int:
 
     A user's constants are not learnt from: a new fit would move the species of every other compound too.
     """
-    published = replace(plan, releases=[(name, sha) for name, sha in plan.releases if name != sources.OWN_CONSTANTS])
+    published = replace(plan, releases=[(name, sha) for name, sha in plan.releases if name != species.OWN_CONSTANTS])
     if fit_id := runs.find_fit(connection, published.checksum):
         return fit_id
     known = known_constants(connection, plan.source_ids)
