@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gibbsdb.chem.conditions import PER_LOG_UNIT
-from gibbsdb.chem.features import Block
+from gibbsdb.chem.feature_ids import Block
 from gibbsdb.chem.species import CONSTANT_SD, MEASURED, PREDICTED, Constant
 from gibbsdb.models.placement import nearest_charges
 

@@ -3,7 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rdkit import Chem
 
-from gibbsdb.chem.features import Drawn, substructure_features
+from gibbsdb.chem.feature_ids import Drawn
+from gibbsdb.chem.features import substructure_features
 from gibbsdb.chem.identity import parse_structure
 from gibbsdb.errors import Refusal
 

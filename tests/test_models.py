@@ -15,11 +15,13 @@ from gibbsdb.chem.participants import resolve_terms
 from gibbsdb.chem.species import MEASURED, PREDICTED, Constant, overlay
 from gibbsdb.memory import Memory
 from gibbsdb.models import linear
+from gibbsdb.models.design import Design
 from gibbsdb.models.fc import ridge_leave_one_out
 from gibbsdb.models.folds import family_folds, random_folds
+from gibbsdb.models.gram import whitener_of
 from gibbsdb.models.lasso import lasso_leave_one_out
 from gibbsdb.models.least_squares import with_error_bars
-from gibbsdb.models.linear import Design, leave_one_out, whitener_of
+from gibbsdb.models.linear import leave_one_out
 from gibbsdb.models.pka import macroscopic
 from gibbsdb.models.protocols import fit_model, permutation_p_value
 from gibbsdb.models.redox import fit_calibration

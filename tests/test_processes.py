@@ -22,6 +22,7 @@ from gibbsdb.collector import collector_paused
 from gibbsdb.models import linear
 from gibbsdb.prediction import features
 from gibbsdb.prediction.session import Session
+from gibbsdb.prediction.stoichiometry import stoichiometry_of
 
 KINASE = "PEP + ADP = pyruvate + ATP"
 PRELUDE = f"""
@@ -144,7 +145,7 @@ def test_threads_get_the_same_covariances_as_one(db, monkeypatch):
     with session.connection:
         predictor = session.predictor(None, None)
         reactions = [answer.reaction for answer in predictor.answers(list(equations))]
-        designs = [predictor.estimator.design(reactions[start::4])[0] for start in range(4)]
+        designs = [predictor.estimator.design(stoichiometry_of(reactions[start::4])).features for start in range(4)]
     monkeypatch.setattr(linear, "_FEATURES_PER_PASS", 5)  # more chances to interleave
     untouched = linear.LinearModel.from_arrays(predictor.arrays)
     with ThreadPoolExecutor(4) as pool:

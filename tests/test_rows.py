@@ -13,10 +13,10 @@ from gibbsdb.chem.conditions import REFERENCE
 from gibbsdb.chem.mixtures import Mixtures
 from gibbsdb.models import compression
 from gibbsdb.models.calculations import ComputedRows
+from gibbsdb.models.design import Design
 from gibbsdb.models.evidence import Evidence, Kind, group_medians
 from gibbsdb.models.joint import Questions
 from gibbsdb.models.leaving_out import leave_out
-from gibbsdb.models.linear import Design
 from gibbsdb.models.noise import Noise, Scales
 from gibbsdb.models.posterior import LinearProblem, Posterior, Problem, Unknown, first_guess, settle
 

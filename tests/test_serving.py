@@ -15,7 +15,8 @@ import yaml
 from conftest import GIBBSDB, ROOT, measurements, one
 from distributed import LocalCluster
 
-from gibbsdb.chem.features import Drawn, substructure_features
+from gibbsdb.chem.feature_ids import Drawn
+from gibbsdb.chem.features import substructure_features
 from gibbsdb.chem.quantum.mopac import Pm7
 from gibbsdb.jobs import inbox
 from gibbsdb.parallel import map_in_workers

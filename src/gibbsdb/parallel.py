@@ -4,8 +4,8 @@ import logging
 import os
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Executor
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from functools import partial
@@ -15,6 +15,7 @@ log = logging.getLogger(__name__)
 _chosen_pool: ContextVar[Executor | None] = ContextVar("pool", default=None)
 _is_forked = False
 _PARENT_CHECK_S = 0.2
+_MAX_WAITING = 8
 
 
 def _note_fork() -> None:
@@ -36,7 +37,6 @@ def using(pool: Executor) -> Iterator[None]:
 
 
 def worker_pool() -> Executor:
-    from concurrent.futures import ThreadPoolExecutor
     from multiprocessing import current_process
 
     if chosen := _chosen_pool.get():
@@ -75,6 +75,17 @@ def progress_bar(total: int, label: str) -> Any:
     from tqdm import tqdm
 
     return tqdm(total=total, desc=label, leave=False, disable=None if log.isEnabledFor(logging.INFO) else True)
+
+
+def stream_in_workers[Item, Result](function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """Map in order, with few results waiting at any time. The function's own work stays in its worker."""
+    # loky's own map takes every item at once.
+    return Executor.map(worker_pool(), partial(_alone, function), items, buffersize=_MAX_WAITING)
+
+
+def _alone[Item, Result](function: Callable[[Item], Result], item: Item) -> Result:
+    with ThreadPoolExecutor(max_workers=1) as pool, using(pool):
+        return function(item)
 
 
 def _apply[Item, Result](function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:

@@ -33,9 +33,11 @@ from gibbsdb.models.joint import JointModel
 from gibbsdb.prediction.potentials import Potentials
 from gibbsdb.prediction.predictor import (
     Answer,
+    Answered,
     Columns,
     Extras,
     Predictor,
+    at_reference,
     mark_extrapolated,
 )
 from gibbsdb.store.connection import Connection
@@ -92,7 +94,10 @@ def annotate(connection: Connection, predictor: Predictor, model: cobra.Model, o
 
     columns: Columns = {"reaction_id": [reaction.id for reaction in model.reactions]}
     columns |= predictor.columns(
-        [one.reaction for one in model.reactions], answers, condition_rows([REFERENCE]), Extras()
+        [one.reaction for one in model.reactions],
+        Answered(answers, at_reference(answers)),
+        condition_rows([REFERENCE]),
+        Extras(),
     )
     _move_to_compartments(columns, predictor, answers, estimated)
     columns |= _places(reactions, compartments)
@@ -111,7 +116,7 @@ def _move_to_compartments(columns: Columns, predictor: Predictor, answers: list[
     columns["dg_prime_kj_mol"][at] = estimated.dg_prime_kj_mol
     electrons = np.array([answer.estimate.electrons for answer in answers], float)
     columns["e_prime_mv"] = potential_from_energy(columns["dg_prime_kj_mol"], electrons)
-    of_chemistry = predictor.model.deviations(estimated.chemistry) if predictor.has_entropies else sd[at]
+    of_chemistry = predictor.model.predict(estimated.chemistry).sd if predictor.has_entropies else sd[at]
     sd[at] = np.hypot(of_chemistry, np.linalg.norm(estimated.transport_errors, axis=1))
 
 

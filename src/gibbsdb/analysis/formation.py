@@ -27,7 +27,7 @@ def formation_energies(
     known = [one for one in model.metabolites if isinstance(matches[one.id].found, Reactant)]
     formations = [[Term(one.id, compartment_of(one), matches[one.id], 1)] for one in known]
     rows = in_compartments(predictor, formations, compartments, None)
-    at_reference = predictor.estimator.model.predict(*predictor.estimator.design(list(map(chemistry_of, formations))))
+    at_reference = predictor.estimator.predict(list(map(chemistry_of, formations)))
     covariance, ids = predictor.model.covariance(rows), pd.Index([one.id for one in known], name="metabolite_id")
     metabolites = pd.DataFrame(
         {

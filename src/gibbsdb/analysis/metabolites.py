@@ -6,13 +6,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
+from gibbsdb.chem.assumptions import is_stand_in
 from gibbsdb.chem.carriers import protein_of
 from gibbsdb.chem.identity import is_same_compound
 from gibbsdb.chem.lipids import lipid_named
 from gibbsdb.chem.polymers import Chain, polymers_called
 from gibbsdb.chem.reactions import NO_CONCENTRATION, PROTON_KEY, R_GROUP, WATER_KEY, Reactant
 from gibbsdb.chem.sites import can_have_charge
-from gibbsdb.chem.stand_ins import is_stand_in
 from gibbsdb.errors import GibbsdbError, Refusal, quoted
 from gibbsdb.ingest.formulas import read_formula
 from gibbsdb.ingest.metabolite_ids import Given, base_id, candidate_tokens, kind_of_token

@@ -81,9 +81,10 @@ def _in_one_place(
     equations = [
         format_equation([(n, pathway.tokens.get(name, name)) for n, name in pathway.terms[one]]) for one in ids
     ]
-    answers, conditions = predictor.answers(equations, setting.potentials), condition_rows([setting.conditions])
+    conditions = condition_rows([setting.conditions])
+    answers, values = predictor.answer(equations, conditions, setting.potentials)
     _check(predictor, ids, answers, [setting.conditions])
-    return answers, predictor.at_conditions(answers, conditions).mean, predictor.covariance(answers, conditions)
+    return answers, values.mean, predictor.covariance(answers, conditions)
 
 
 def _places(pathway: Pathway, ids: list[str], pools: Pools, setting: Setting) -> dict[str, str]:

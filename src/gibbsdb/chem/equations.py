@@ -5,8 +5,6 @@ import unicodedata
 from fractions import Fraction
 from functools import lru_cache
 
-from rdkit import Chem, rdBase
-
 from gibbsdb.chem.polymers import chain_of
 from gibbsdb.chem.tokens import NOT_TEXT, could_be_smiles, is_storable
 from gibbsdb.errors import Refusal, quoted
@@ -60,14 +58,16 @@ def is_reaction(text: str) -> bool:
 def _words(text: str) -> list[str]:
     if not text.isascii():
         text = _VULGAR_FRACTION.sub(lambda found: unicodedata.normalize("NFKC", found[1]).replace("⁄", "/") + " ", text)
-    words = _LABEL.sub("", text).split()
-    return words if _ARROWS.intersection(words) else _UNSPACED_ARROW.sub(r" \1 ", text).split()
+    words = (text[label.end() :] if (label := _LABEL.match(text)) else text).split()
+    return words if not _ARROWS.isdisjoint(words) else _UNSPACED_ARROW.sub(r" \1 ", text).split()
 
 
 def _is_from_pickaxe(words: list[str], terms: Terms) -> bool:
     """It brackets every coefficient and writes every compound as a SMILES, so that its CO is methanol."""
     if words[0][0] != "(" or sum(word[0] == "(" and word[-1] == ")" for word in words) != len(terms):
         return False
+    from rdkit import Chem, rdBase
+
     with rdBase.BlockLogs():
         return all(could_be_smiles(token) and Chem.MolFromSmiles(token) for _, token in terms)
 
@@ -80,9 +80,10 @@ def parse_equation(text: str) -> Terms:
     if not is_storable(text):
         raise Refusal("invalid", f"the equation {NOT_TEXT}")
     words = _words(text)
-    arrows = [at for at, word in enumerate(words) if word in _ARROWS]
+    arrows = list(filter(_ARROWS.__contains__, words))
     if len(arrows) == 1:
-        terms = _side(words[: arrows[0]], -1) + _side(words[arrows[0] + 1 :], 1)
+        at = words.index(arrows[0])
+        terms = _side(words[:at], -1) + _side(words[at + 1 :], 1)
     elif arrows:
         raise Refusal("invalid", f"the equation has {len(arrows)} arrows, not one")
     elif sides := _REACTION_SMILES.fullmatch(" ".join(words)):
@@ -99,29 +100,24 @@ def parse_equation(text: str) -> Terms:
 def _side(words: list[str], sign: int) -> Terms:
     if not words:
         raise Refusal("invalid", f"the {'left' if sign < 0 else 'right'} side of the equation is empty")
-    terms: Terms = []
-    start = 0
-    for end, word in enumerate([*words, "+"]):
-        if word == "+":
-            if end == start:
-                raise Refusal("invalid", "a + has no compound beside it")
-            terms.append(_term(tuple(words[start:end]), sign))
-            start = end + 1
-    return terms
+    return [_term(text, sign) for text in " ".join(words).split(" + ")]
 
 
-@lru_cache(maxsize=20_000)
-def _term(words: tuple[str, ...], sign: int) -> tuple[Coefficient, str]:
+@lru_cache(maxsize=100_000)
+def _term(text: str, sign: int) -> tuple[Coefficient, str]:
+    words = text.split()
+    if "+" in words:
+        raise Refusal("invalid", "a + has no compound beside it")
     first = words[0]
     if (len(words) > 1 and _POLYMER_COEFFICIENT.fullmatch(first)) or (
         words[-1][-1] == ")" and _POLYMER_SUFFIX.fullmatch(words[-1]) and not chain_of(words[-1])
     ):
-        raise Refusal("unsupported", f"{quoted(' '.join(words))} has a variable polymer length")
+        raise Refusal("unsupported", f"{quoted(text)} has a variable polymer length")
     if len(words) == 1:
         return sign, first
     number = first[1:-1] if first[0] == "(" and first[-1] == ")" else first
     if not _NUMBER.fullmatch(number):
-        return sign, " ".join(words)
+        return sign, text
     try:
         value: Coefficient = int(number) if number.isdigit() else Fraction(number)
     except ZeroDivisionError:

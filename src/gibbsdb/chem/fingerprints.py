@@ -10,7 +10,7 @@ import numpy as np
 from rdkit import Chem, rdBase
 from rdkit.Chem import Descriptors, MACCSkeys
 
-from gibbsdb.chem.features import BLOCK_SHIFT, Block, Drawn, Features, feature_id
+from gibbsdb.chem.feature_ids import BLOCK_SHIFT, Block, Drawn, Features, feature_id
 from gibbsdb.chem.identity import capped
 
 FAMILIES = (Block.PUBCHEM, Block.FP4, Block.MACCS, Block.DESCRIPTOR)

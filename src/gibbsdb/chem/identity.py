@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache
 
 from rdkit import Chem, rdBase
@@ -10,7 +10,8 @@ from rdkit.Chem import rdMolDescriptors
 
 from gibbsdb.chem import sugars
 from gibbsdb.chem.chelates import bind_metals, without_counter_ions
-from gibbsdb.chem.reactions import ELECTRON_KEY, PROTON_KEY, R_GROUP, Reactant
+from gibbsdb.chem.reactions import R_GROUP, Reactant
+from gibbsdb.chem.structure import KEY_LENGTH, PROTON, Structure
 from gibbsdb.chem.tautomers import neutralise, restore_amides
 from gibbsdb.errors import Refusal, quoted
 
@@ -18,34 +19,12 @@ RECIPE = "strip counter-ions, uncharge, rebuild from InChI, restore amides, clos
 MAX_TEXT_LENGTH = 5000
 MAX_HEAVY_ATOMS = 400
 MAX_CAGE_ATOMS = 30  # atoms with three ring bonds; on a fullerene one substructure match can take hours
-KEY_LENGTH = 25  # the first two InChIKey blocks: all but the protonation state
 
 _CAGE_ATOM = Chem.MolFromSmarts("[x3,x4]")
 _PROTON_LAYER = re.compile(r"/p[+-]\d+")
 _MIRROR_LAYER = re.compile(r"/m[01.]+")
 # Acids that share one anion but not one InChI.
 _SAME_REACTANT = {"N=C=S": "SC#N", "N=C=O": "OC#N", "[C-]#[NH+]": "C#N", "O=[PH](O)O": "OP(O)O"}
-
-
-@dataclass(frozen=True, slots=True)
-class Structure:
-    """A reactant's parent form: acids protonated, bases neutral, amides as amides, sugars as rings, metals bound."""
-
-    key: str
-    energy_key: str  # shared by mirror images, whose energies are equal
-    smiles: str | None
-    inchikey: str  # empty with R groups
-    elements: dict[str, int]  # without hydrogen
-    protons: int
-    charge: int
-
-    @property
-    def neutral_protons(self) -> int:
-        return self.protons - self.charge
-
-
-PROTON = Structure(PROTON_KEY, PROTON_KEY, "[H+]", "GPRLSGONYQIRFK-UHFFFAOYSA-N", {}, 1, 1)
-ELECTRON = Structure(ELECTRON_KEY, ELECTRON_KEY, None, "", {}, 0, -1)
 
 
 def parse_structure(text: str) -> Structure:

@@ -4,20 +4,23 @@ from collections.abc import Mapping
 
 from gibbsdb.chem.carriers import two_electron_proteins, with_doubled
 from gibbsdb.chem.equations import Terms
-from gibbsdb.chem.reactions import ACCEPTOR_KEY, DONOR_KEY, Reactant, Reaction, net
+from gibbsdb.chem.reactions import ACCEPTOR_KEY, CARRIER_PREFIX, DONOR_KEY, Reactant, Reaction, net
 from gibbsdb.errors import Refusal
 
 
 def resolve_terms(terms: Terms, meanings: Mapping[str, Reactant | Refusal]) -> Reaction:
     """The net reaction of parsed terms. Raises the Refusal of the first token that has no meaning."""
-    resolved = []
+    resolved, is_ordinary = [], True
     for coefficient, token in terms:
         reactant = meanings[token]
         if isinstance(reactant, Refusal):
             raise Refusal(reactant.status, reactant.detail)  # a fresh one, or tracebacks would pile up on it
+        if reactant.compartment or (not reactant.smiles and reactant.energy_key.startswith(CARRIER_PREFIX)):
+            is_ordinary = False
         resolved.append((reactant, coefficient))
-    if any(reactant.compartment for reactant, _ in resolved):
-        _refuse_transport([reactant for reactant, _ in resolved])
+    if is_ordinary:
+        return net(resolved)
+    _refuse_transport([reactant for reactant, _ in resolved])
     if sum(count for reactant, count in resolved if reactant.key in (ACCEPTOR_KEY, DONOR_KEY)):
         raise Refusal("unbalanced", "an acceptor on one side needs its reduced form on the other")
     reaction = net(resolved)

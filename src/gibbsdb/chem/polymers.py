@@ -4,8 +4,6 @@ import re
 from functools import cache
 from typing import NamedTuple
 
-from rdkit import Chem
-
 _LENGTH_OF_N = 4  # longer than any substructure that a model counts, also when it has lost two units
 MAX_STEP = 2
 _WITH_LENGTH = re.compile(r"(.+?) ?\((?:[nm])([+-]\d)?\)")
@@ -62,6 +60,8 @@ class Chain(NamedTuple):
 
     @property
     def smiles(self) -> str:
+        from rdkit import Chem
+
         length = _LENGTH_OF_N + self.beyond_n
         units = [
             self.polymer.unit.replace(":2]", f":{at + 2}]").replace("[*:1]", f"[*:{at + 1}]") for at in range(length)

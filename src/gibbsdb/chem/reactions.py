@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cached_property
 from typing import NamedTuple
 
 from gibbsdb.chem.equations import Coefficient
@@ -16,6 +17,7 @@ CARRIER_PREFIX = "carrier:"
 # An acceptor that is not named, and its reduced form, which stands for two electrons.
 ACCEPTOR_KEY, DONOR_KEY = f"{CARRIER_PREFIX}acceptor:oxidized", f"{CARRIER_PREFIX}acceptor:reduced"
 NO_CONCENTRATION = (WATER_KEY, PROTON_KEY, ELECTRON_KEY, ACCEPTOR_KEY, DONOR_KEY)
+_NOT_COMPOUNDS = frozenset({PROTON_KEY, ELECTRON_KEY, ELEMENTS_KEY, ACCEPTOR_KEY, DONOR_KEY})
 R_GROUP = "R"
 ANSWERED = ("ok", "extrapolated", "half_reaction")
 STATUSES = (*ANSWERED, "unbalanced", "unknown_compound", "ambiguous", "no_structure", "unsupported", "invalid")
@@ -29,7 +31,7 @@ class Identity(NamedTuple):
     total: bool = False
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Reactant:
     """A compound, stored or not. Without a structure, `elements` is None."""
 
@@ -48,11 +50,11 @@ class Reactant:
     note: str | None = None  # what a name was taken to mean, where it could have meant something else
     compartment: str | None = None  # where the token had one, as atp_c does
 
-    @property
+    @cached_property
     def identity(self) -> Identity:
         return Identity(self.key, self.gas, self.total)
 
-    @property
+    @cached_property
     def neutral_protons(self) -> int:
         """Hydrogen atoms less the charge, which is the same in every protonation state."""
         return self.protons - self.charge
@@ -77,7 +79,7 @@ class Reactant:
         """The first block of the InChIKey, which stereoisomers share."""
         return self.energy_key[:14]
 
-    @property
+    @cached_property
     def species_key(self) -> str:
         """Shared by reactants that have the same species."""
         if self.is_plain:
@@ -121,16 +123,16 @@ def net(terms: Iterable[tuple[Reactant, Coefficient]]) -> Reaction:
     electrons: Coefficient = 0
     element_side: Coefficient = 0
     for reactant, coefficient in terms:
-        if reactant.key == ELECTRON_KEY:
+        if reactant.key not in _NOT_COMPOUNDS:
+            key = reactant.identity
+            reactants[key], totals[key] = reactant, totals.get(key, 0) + coefficient
+        elif reactant.key == ELECTRON_KEY:
             electrons -= coefficient
         elif reactant.key == DONOR_KEY:
             electrons -= 2 * coefficient
         elif reactant.key == ELEMENTS_KEY:
             element_side = coefficient
-        elif reactant.key not in (PROTON_KEY, ACCEPTOR_KEY):
-            key = reactant.identity
-            reactants[key], totals[key] = reactant, totals.get(key, 0) + coefficient
-    remaining = tuple((reactants[key], total) for key, total in totals.items() if total)
+    remaining = tuple([term for term in zip(reactants.values(), totals.values(), strict=True) if term[1]])
     if element_side and (len(remaining) != 1 or any(total * element_side > 0 for _, total in remaining)):
         raise Refusal("invalid", "a formation reaction has 'elements' alone on one side and one compound on the other")
     return Reaction(remaining, bool(element_side), electrons)
@@ -144,12 +146,14 @@ def imbalance(reaction: Reaction) -> dict[str, Coefficient]:
             raise Refusal("no_structure", f"{reactant.name} has no structure")
         for element, count in reactant.elements.items():
             excess[element] = excess.get(element, 0) + coefficient * count
-    return {} if reaction.formation else {element: count for element, count in excess.items() if count}
+    if reaction.formation or not any(excess.values()):
+        return {}
+    return {element: count for element, count in excess.items() if count}
 
 
 def hydrogens_gained(reaction: Reaction) -> Coefficient:
     """Hydrogen atoms less charge. If the other atoms balance, these are the electrons that the reaction takes up."""
-    return sum(coefficient * reactant.neutral_protons for reactant, coefficient in reaction.terms)
+    return sum([coefficient * reactant.neutral_protons for reactant, coefficient in reaction.terms])
 
 
 def electrons_taken_up(reaction: Reaction) -> Coefficient:

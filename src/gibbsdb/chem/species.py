@@ -10,7 +10,7 @@ import numpy as np
 
 from gibbsdb.chem import heat
 from gibbsdb.chem.conditions import MAGNESIUM_ENTHALPY, MAGNESIUM_FORMATION, PER_LOG_UNIT
-from gibbsdb.chem.features import Block, feature_id
+from gibbsdb.chem.feature_ids import Block, feature_id
 from gibbsdb.chem.reactions import Reactant
 
 # A compiled constant is from a table that mixes measured and fitted values, and does not say which is which.
@@ -82,6 +82,11 @@ _fields_of = attrgetter(*SPECIES_FIELDS.names or ())
 
 def species_table(species: Iterable[Species]) -> SpeciesTable:
     return np.array([_fields_of(one) for one in species], SPECIES_FIELDS)
+
+
+def species_numbers(species: SpeciesTable) -> np.ndarray:
+    """A view [species, SPECIES_NUMBERS]. They are the first fields, and every field is as wide as a float."""
+    return species[:, None].view(float)[:, : len(SPECIES_NUMBERS)]
 
 
 def without_magnesium(species: SpeciesTable) -> SpeciesTable:

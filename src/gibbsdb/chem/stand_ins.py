@@ -6,21 +6,19 @@ from collections.abc import Callable, Iterable
 from rdkit import Chem
 from rdkit.Chem import rdChemReactions
 
-from gibbsdb.chem.identity import Structure, parent_mol, try_structure
-from gibbsdb.chem.polymers import chain_of
-from gibbsdb.chem.reactions import Reactant
+from gibbsdb.chem.assumptions import ACP, TRNA
+from gibbsdb.chem.identity import parent_mol, try_structure
+from gibbsdb.chem.structure import Structure
 
 _ACP_NAME = r"\[?(?:acp|acyl[- ]?carrier[- ]?protein)s?\]?"
 _MENTIONS_ACP = re.compile(r"acp\b|acyl[- ]?carrier[- ]?protein", re.IGNORECASE)
 _HOLO_ACP = re.compile(rf"(?:an? )?(?:holo-)?{_ACP_NAME}", re.IGNORECASE)
 _ACYL_ACP = re.compile(rf"(?:an? )?(.+?)[- ]{_ACP_NAME}-?(?: \(.*\))?", re.IGNORECASE)
-_ACP = "*C(=O)NCCS"  # the end of the phosphopantetheine arm
 _TO_ARM = [
     rdChemReactions.ReactionFromSmarts(f"{drawn}>>[S:1]CCNC(=O)[#0]")
     for drawn in ("[S:1][CH2][CH2]NC(=O)[CH2][CH2]NC(=O)C(O)C(C)(C)CO", "[S;H1,$(SC=O):1][#0]")
 ]
 
-_TRNA = "*OC[C@H]1O[C@@H](n2cnc3c(N)ncnc32)[C@H](O)[C@@H]1O"  # its last adenosine, ending with the 3′ oxygen
 _BARE_TRNA = re.compile(r"tRNA ?\((?:f?Met|[A-Z][a-z]{2})\)", re.IGNORECASE)
 _CHARGED_TRNA = re.compile(r"(?:L-)?(.+?yl)-tRNA ?(?:\(\w{3,4}\))?", re.IGNORECASE)
 _SIDE_CHAINS = {
@@ -72,33 +70,14 @@ def stand_in(names: Iterable[str], drawing: str | None, drawing_named: Callable[
     for name in names:
         if "trna" in name.lower():
             if _BARE_TRNA.fullmatch(name):
-                return _TRNA
+                return TRNA
             if (charged := _CHARGED_TRNA.fullmatch(name)) and charged[1].lower() in _AMINOACYLS:
-                return _TRNA + _AMINOACYLS[charged[1].lower()]
+                return TRNA + _AMINOACYLS[charged[1].lower()]
         elif _MENTIONS_ACP.search(name):
             if _HOLO_ACP.fullmatch(name):
-                return _ACP
+                return ACP
             acyl = _ACYL_ACP.fullmatch(name)
             thioester = drawing if drawing and "*" in drawing else acyl and drawing_named(f"{acyl[1]}-CoA")
             if thioester and (drawn := on_carrier_protein(thioester)):
                 return drawn
     return None
-
-
-def is_stand_in(reactant: Reactant) -> bool:
-    return (reactant.smiles or "").startswith(_ACP) or _is_trna(reactant)
-
-
-def _is_trna(reactant: Reactant) -> bool:
-    return (reactant.smiles or "").startswith("*OC[C@H]1O[C@@H](n2cnc3c(N)ncnc32)")
-
-
-def assumption_about(generic: Reactant) -> str:
-    """What an answer takes a compound with an R group to be."""
-    if _is_trna(generic):
-        return "tRNA is taken to react as its last adenosine does"
-    if is_stand_in(generic):
-        return "acyl carrier protein is taken to react as the thiol of its arm does"
-    if chain_of(generic.name):
-        return "a polymer is taken to grow as a short dissolved chain does"
-    return "R groups are taken to be alkyl and unchanged"

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gibbsdb.chem.condition_rows import ConditionRows
-from gibbsdb.chem.conditions import LIMITS
+from gibbsdb.chem.conditions import LIMITS, Conditions
 
 
 class Support(NamedTuple):
@@ -36,6 +36,9 @@ def supported_by(*, has_entropies: bool) -> list[Support]:
 def extrapolation_notes(supported: Sequence[Support], conditions: ConditionRows) -> dict[int, str]:
     """By row, for the rows whose conditions are outside any of the ranges."""
     notes: dict[int, str] = {}
+    if len(conditions) == 1:  # the usual case, in which NumPy would take ten times as long
+        given = dict(zip(Conditions._fields, conditions.item(), strict=True))
+        supported = [one for one in supported if not one.low <= given[one.condition] <= one.high]
     for support in supported:
         values = conditions[support.condition]
         for row in np.flatnonzero((values < support.low) | (values > support.high)).tolist():

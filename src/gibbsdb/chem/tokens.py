@@ -46,7 +46,7 @@ class Token(NamedTuple):
 
 def is_storable(text: str) -> bool:
     """Whether PostgreSQL can take it: it has no NUL, and no byte that failed to decode."""
-    return not _UNSTORABLE.search(text)
+    return "\0" not in text if text.isascii() else not _UNSTORABLE.search(text)
 
 
 def fold(name: str) -> str:

@@ -4,6 +4,7 @@ import io
 import logging
 import os
 import sys
+from copy import copy
 from typing import Annotated
 
 import psycopg
@@ -46,6 +47,10 @@ def _options(
     pass
 
 
+def _is_asked_for(command: typer.models.CommandInfo) -> bool:
+    return sys.argv[1:2] == [command.name or getattr(command.callback, "__name__", "")]
+
+
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # as in a file of results, whatever the locale
@@ -59,8 +64,11 @@ def main() -> None:
     # Prefect would print a traceback for every expected failure.
     if sys.argv[1:2] != ["serve"]:
         os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
+    # Typer would prepare the options of every command.
+    asked = copy(app)
+    asked.registered_commands = list(filter(_is_asked_for, app.registered_commands)) or app.registered_commands
     try:
-        app()
+        asked()
     except GibbsdbError as error:
         _fail(str(error))
     except psycopg.Error as error:

@@ -108,7 +108,7 @@ def predict(
     else:
         predictor, texts = Session().predictor(model, run), [text for text in equations or [] for _ in sweep]
         each = condition_rows(sweep * len(equations or []) if swept else sweep)
-        rows = predictor.columns(texts, predictor.answers(texts, extras.potentials), each, extras)
+        rows = predictor.columns(texts, predictor.answer(texts, each, extras.potentials), each, extras)
         show(rows, row_format, output)
         _fail_if_refused(rows["reaction"], rows["status"], rows["detail"])
         if plot and swept:

@@ -9,7 +9,7 @@ import typer
 import gibbsdb
 from gibbsdb.cli import options as o
 from gibbsdb.cli.options import app
-from gibbsdb.models.registry import model_spec
+from gibbsdb.models.registry import DEFAULT_MODEL, model_spec
 from gibbsdb.presentation.files import opened
 from gibbsdb.presentation.tables import show, terminal_width
 from gibbsdb.presentation.terminal import wrapped
@@ -34,6 +34,7 @@ def cite(run: Annotated[int | None, typer.Argument(help="Default: the promoted r
 @app.command()
 def promote(runs: list[int]) -> None:
     """Put runs in force together, whatever the gate found."""
+    from gibbsdb.prediction.caching import cache_promoted_run
     from gibbsdb.store import promotions
     from gibbsdb.store.runs import read_run
 
@@ -41,11 +42,13 @@ def promote(runs: list[int]) -> None:
         promotions.promote(connection, runs, promotions.MANUAL)
         for run in runs:
             log.info("Run %d now answers for %s", run, read_run(connection, run).model)
+        cache_promoted_run(connection)
 
 
 @app.command()
 def rollback(model: Annotated[str | None, typer.Argument(help="Default: all that were promoted last.")] = None) -> None:
     """Undo the last promotion."""
+    from gibbsdb.prediction.caching import cache_promoted_run
     from gibbsdb.store import promotions
 
     if model:
@@ -53,6 +56,18 @@ def rollback(model: Annotated[str | None, typer.Argument(help="Default: all that
     with connections.connect() as connection:
         for name, run_id in promotions.roll_back(connection, model).items():
             log.info("Run %d now answers for %s", run_id, name)
+        cache_promoted_run(connection)
+
+
+@app.command()
+def cache(run: o.RunId = None) -> None:
+    """Keep a gp run in files on this machine, so that predictions start at once. A promotion does this by itself."""
+    from gibbsdb.prediction.caching import write_cache
+    from gibbsdb.prediction.session import Session
+    from gibbsdb.store.runs import read_run
+
+    session = Session()
+    write_cache(session.connection, read_run(session.connection, session.run_id(DEFAULT_MODEL, run)))
 
 
 @app.command()

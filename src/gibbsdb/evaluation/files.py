@@ -39,9 +39,9 @@ def _scorable_rows(predictor: Predictor, path: Path) -> dict[Unit, list[_Row]]:
     release = read_measurements(path)
     omitted = [f"{rejection.place}: {rejection.reason}" for rejection in release.rejections]
     records = [(record, record.measurement) for record in release.reactions if record.measurement]
-    answers = predictor.answers([record.equation or "" for record, _ in records])
     conditions = assumed_conditions([measurement for _, measurement in records], predictor.run.parameters)
-    values = zip(*predictor.at_conditions(answers, conditions), strict=True)
+    answers, (means, sds) = predictor.answer([record.equation or "" for record, _ in records], conditions)
+    values = zip(means, sds, strict=True)
 
     units = defaultdict(list)
     for (record, measurement), (estimate, reaction, _), (predicted, sd) in zip(records, answers, values, strict=True):

@@ -14,8 +14,8 @@ from gibbsdb.models.molecule_folds import similarity_folds
 from gibbsdb.models.pka import PKA_RANGE, predict_ladders
 from gibbsdb.models.registry import DEFAULT_MODEL
 from gibbsdb.models.scores import Score, score, score_subsets
-from gibbsdb.prediction.estimator import stoichiometry_of
 from gibbsdb.prediction.predictor import Predictor
+from gibbsdb.prediction.stoichiometry import stoichiometry_of
 from gibbsdb.store.catalogue import read_reactions
 from gibbsdb.store.connection import Connection
 from gibbsdb.store.runs import Run, kegg_statuses, promoted_run

@@ -102,10 +102,8 @@ def _kegg_ranges(connection: Connection, run: runs.Run, fit: Fit) -> tuple[int, 
     answered = [reaction_id for reaction_id, status in statuses if status in ("ok", "extrapolated")]
     reactions = catalogue.read_reactions(connection, answered, run.last_source_id)
     model = replace(fit.model, block_unconstrained=np.zeros_like(fit.model.block_unconstrained))
-    design = Estimator(model, FeatureSource(connection, run.feature_set or "", run.last_source_id)).design(
-        [reactions[key] for key in answered]
-    )
-    beyond = int(model.predict(*design).extrapolated.sum())
+    estimator = Estimator(model, FeatureSource(connection, run.feature_set or "", run.last_source_id))
+    beyond = int(estimator.predict([reactions[key] for key in answered]).extrapolated.sum())
     return len(answered) - beyond, beyond, sum(status == "unsupported" for _, status in statuses)
 
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from gibbsdb.chem.carriers import CARRIERS, OXIDIZED, REDUCED
 from gibbsdb.chem.conditions import REFERENCE
-from gibbsdb.chem.identity import Structure
 from gibbsdb.chem.reactions import ACCEPTOR_KEY, DONOR_KEY
+from gibbsdb.chem.structure import Structure
 from gibbsdb.chem.tokens import classify
 from gibbsdb.store.records import CONVENTIONAL, CompoundRecord, Measurement, ReactionRecord, Release
 

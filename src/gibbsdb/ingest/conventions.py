@@ -1,6 +1,6 @@
 """What convention settles: the compound that a common name means."""
 
-from gibbsdb.chem.identity import ELECTRON
+from gibbsdb.chem.structure import ELECTRON
 from gibbsdb.chem.tokens import TOTAL_CO2
 
 TOTAL_CO2_ID = "C00288"  # KEGG's bicarbonate, which TECRDB and Noor's tables use for all dissolved inorganic carbon

@@ -10,7 +10,8 @@ from rdkit.Chem import rdMolDescriptors
 
 from gibbsdb.chem.conditions import REFERENCE
 from gibbsdb.chem.equations import ELEMENTS, Terms
-from gibbsdb.chem.identity import Structure, parent_mol, parse_structure
+from gibbsdb.chem.identity import parent_mol, parse_structure
+from gibbsdb.chem.structure import Structure
 from gibbsdb.errors import Refusal
 from gibbsdb.ingest.chemicals import Chemical, structures_by_cas
 from gibbsdb.ingest.gas_tables import YAWS, Gas, Value, read_gases, screened_enthalpy, screened_hydration

@@ -1,7 +1,8 @@
 """Standardises the structures of compound records, on all cores."""
 
-from gibbsdb.chem.identity import Structure, drawn_key, parse_structure, try_structure
+from gibbsdb.chem.identity import drawn_key, parse_structure, try_structure
 from gibbsdb.chem.stand_ins import stand_in
+from gibbsdb.chem.structure import Structure
 from gibbsdb.chem.tokens import fold
 from gibbsdb.errors import Refusal
 from gibbsdb.parallel import map_in_workers

@@ -125,7 +125,8 @@ def naming_row(path: Path, row: Row) -> Iterator[None]:
 def _split(path: Path, text: str, separator: str, *, first: int = 1, strict: bool = True) -> Iterator[Row]:
     """The rows from line `first` on, without the empty lines."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_FILE_BYTES))
-    lines = islice(io.StringIO(text, newline=""), first - 1, None)
+    stream = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="")  # StringIO takes four bytes a letter
+    lines = islice(stream, first - 1, None)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
     line = first
     try:

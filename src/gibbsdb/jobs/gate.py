@@ -9,6 +9,7 @@ import numpy as np
 from gibbsdb.jobs.contradictions import check_measurements
 from gibbsdb.models.registry import DEFAULT_MODEL, REACTION_MODELS, REDOX
 from gibbsdb.models.scores import bootstrap_interval
+from gibbsdb.prediction.caching import cache_promoted_run
 from gibbsdb.prediction.predictor import Predictor
 from gibbsdb.store import promotions, runs, sources
 from gibbsdb.store.connection import Connection
@@ -116,6 +117,7 @@ def promote_unless_worse(connection: Connection, run_ids: list[int], *, asked_fo
             decisions.append(Decision(run, verdict))
     for line in held_back_lines(decisions):
         log.warning("%s", line)
+    cache_promoted_run(connection)
     return decisions
 
 

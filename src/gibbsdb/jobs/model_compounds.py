@@ -5,19 +5,21 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gibbsdb.chem.identity import Structure, parent_mol, try_structure
+from gibbsdb.chem.identity import parent_mol, try_structure
 from gibbsdb.chem.model_compounds import is_computable, model_compounds, reacting_atoms
 from gibbsdb.chem.quantum.dft import expected_cpu_s
 from gibbsdb.chem.quantum.methods import DFT, METHODS
 from gibbsdb.chem.reactions import Reactant, Reaction
+from gibbsdb.chem.structure import Structure
 from gibbsdb.errors import GibbsdbError
 from gibbsdb.ingest.structures import add_structures
 from gibbsdb.models.calculations import Calculations
-from gibbsdb.models.linear import cross_gram
+from gibbsdb.models.gram import cross_gram
 from gibbsdb.models.next_calculations import most_informative, relative_gains
 from gibbsdb.models.qc_errors import DFT_ERRORS, describe_species
 from gibbsdb.parallel import map_in_workers
 from gibbsdb.prediction.predictor import Predictor
+from gibbsdb.prediction.stoichiometry import stoichiometry_of
 from gibbsdb.store import catalogue, quantum, sources
 from gibbsdb.store.connection import Connection
 from gibbsdb.store.records import CompoundRecord, Provenance, Release
@@ -55,7 +57,8 @@ class _Outlook:
         self, gp: Predictor, reactions: Sequence[Reaction], candidates: Sequence[Reactant], done: Calculations | None
     ) -> None:
         self._model, earlier = gp.estimator.model, done.smiles if done else []
-        both, _ = gp.estimator.design([*reactions, *(Reaction(((one, 1),)) for one in candidates)])
+        formations = [Reaction(((one, 1),)) for one in candidates]
+        both = gp.estimator.design(stoichiometry_of([*reactions, *formations])).features
         self._prior = self._model.lookup(both.ids).prior
         self._reactions, self._candidates = both.rows(slice(len(reactions))), both.rows(slice(len(reactions), None))
         self._of_reactions = self._model.explained(self._reactions)

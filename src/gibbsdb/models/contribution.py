@@ -10,10 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gibbsdb.chem.features import BLOCK_SHIFT, Block
+from gibbsdb.chem.feature_ids import BLOCK_SHIFT, Block
+from gibbsdb.models.design import Design
 from gibbsdb.models.fit import Fit
 from gibbsdb.models.least_squares import PER_HYDROGEN, spanned_by_others, with_error_bars, with_range
-from gibbsdb.models.linear import Design, Held
+from gibbsdb.models.linear import Held
 from gibbsdb.models.training_set import TrainingSet
 
 _UNKNOWN_VARIANCE = 1e4**2  # of a compound that has no group vector and was never measured: it is refused
@@ -59,9 +60,9 @@ class _Problem:
         measured = np.unique(training.stoichiometry.indices)
         compounds, stoichiometry = compounds.rows(measured).compact(), training.stoichiometry[:, measured]
         self.design, self.is_group = compounds.combine(stoichiometry), _is_group(compounds)
-        indicators = compounds.matrix[:, np.flatnonzero(~self.is_group)].toarray()
+        indicators = compounds.sparse[:, np.flatnonzero(~self.is_group)].toarray()
         self.by_compound = stoichiometry @ indicators  # [units, compounds]
-        self.groups = indicators.T @ compounds.matrix[:, np.flatnonzero(self.is_group)].toarray()  # [compounds, groups]
+        self.groups = indicators.T @ compounds.sparse[:, np.flatnonzero(self.is_group)].toarray()  # [compounds, groups]
         self.by_group = self.by_compound @ self.groups  # [units, groups]
         self._hydrogen_energy = PER_HYDROGEN * training.hydrogens
         self.targets = training.dg - self._hydrogen_energy

@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from gibbsdb.chem.features import BLOCK_SHIFT, Block, feature_id
+from gibbsdb.chem.feature_ids import BLOCK_SHIFT, Block, feature_id
 from gibbsdb.chem.fingerprints import FAMILIES, feature_name
+from gibbsdb.models.design import Design
 from gibbsdb.models.fit import Fit
 from gibbsdb.models.lasso import lasso_leave_one_out
 from gibbsdb.models.least_squares import PER_HYDROGEN, row_basis, spanned_by_others, with_error_bars, with_range
-from gibbsdb.models.linear import Design, Held
+from gibbsdb.models.linear import Held
 from gibbsdb.models.training_set import TrainingSet
 
 MAX_CORRELATION = 0.99
@@ -60,8 +61,8 @@ def fit_fc(
     known = PER_HYDROGEN * training.hydrogens
     targets = training.dg - known
     candidates = np.flatnonzero(design.ids >> BLOCK_SHIFT != Block.COMPOUND)
-    scales = np.abs(design.matrix).max(axis=0).toarray().ravel()
-    matrix = design.matrix[:, candidates].toarray() / scales[candidates]
+    scales = abs(design.sparse).max(axis=0).toarray().ravel()
+    matrix = design.sparse[:, candidates].toarray() / scales[candidates]
 
     selections, alpha = _selections(matrix, targets, selection, (lasso_penalty,) if lasso_penalty else LASSO_PENALTIES)
     residuals = {

@@ -14,17 +14,19 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from gibbsdb.chem.features import BLOCK_SHIFT, GP_BLOCKS, Block
+from gibbsdb.chem.feature_ids import BLOCK_SHIFT, GP_BLOCKS, Block
 from gibbsdb.chem.species import CONSTANT_SD
+from gibbsdb.matrices import compressed, scaled_columns, scaled_rows
 from gibbsdb.models import gp_variances
 from gibbsdb.models.calculations import Calculations, ComputedRows
+from gibbsdb.models.design import Design
 from gibbsdb.models.evidence import Evidence, Kind
 from gibbsdb.models.fit import Fit, RowFit
 from gibbsdb.models.gp_variances import Variances
 from gibbsdb.models.held_rows import HeldRows, by_unit
 from gibbsdb.models.least_squares import PER_HYDROGEN
 from gibbsdb.models.leaving_out import leave_out
-from gibbsdb.models.linear import Design, LinearModel, scaled_columns, scaled_rows, transposed
+from gibbsdb.models.linear import LinearModel, transposed
 from gibbsdb.models.noise import AS_NORMAL, BUFFER_HEAT, Noise, Scales
 from gibbsdb.models.pm7_prior import BLOCK_VARIANCE, pm7_prior
 from gibbsdb.models.posterior import LinearProblem, Posterior, Problem, Unknown, first_guess, settle
@@ -132,7 +134,7 @@ def fit_gp(training: TrainingSet, compounds: Design, *, noise_scale: float = 1.0
 
 def _rows(posterior: Posterior) -> tuple[RowFit, HeldRows]:
     problem, left_out = posterior.linear.problem, leave_out(posterior)
-    evidence, design = problem.evidence, problem.energy.design.matrix
+    evidence, design = problem.evidence, problem.energy.design.sparse
     rows_with = np.bincount(np.append(design.indices, problem.computed.design.indices), minlength=design.shape[1])
     alone = rows_with == 1  # unknown, once its one unit is left out
     novelty = design.power(2) @ ((_NOVELTY - 1) * problem.energy.prior * alone)
@@ -163,7 +165,7 @@ def _reference_model(
     """The model of the energy, and its dual."""
     linear, first = posterior.linear, posterior.linear.compression.secondaries
     ids, scale = features.energy.ids, row_scales[first:]
-    design, blocks = scaled_rows(linear.energy_and_computed_design, 1 / scale), ids >> BLOCK_SHIFT
+    design, blocks = compressed(scaled_rows(linear.energy_and_computed_design, 1 / scale)), ids >> BLOCK_SHIFT
     whitener = posterior.whitener[first:, first:]
     unseen = np.bincount(design.indices, minlength=len(ids)) == 0
     prior = np.where(unseen, _NOVELTY, 1) * linear.problem.energy.prior
@@ -198,8 +200,8 @@ def _conditions_model(posterior: Posterior, variances: Variances, row_scales: np
     correlated = bearing >= max(_LEAST_BEARING, strongest.min(initial=np.inf))
     correlated[:features] = True
     kept = bearing > 0
-    design = scaled_rows(design, 1 / row_scales[: design.shape[0]])
-    served = sparse.csr_array(scaled_columns(design, correlated)[:, np.flatnonzero(kept)])
+    scaled = scaled_rows(design, 1 / row_scales[: design.shape[0]])
+    served = compressed(scaled_columns(scaled, correlated)[:, np.flatnonzero(kept)])
     served.eliminate_zeros()
 
     block_prior = _constant_variances()

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.spatial import distance
 
 import gibbsdb.models.tensorflow_setup  # noqa: F401
-from gibbsdb.models.linear import whiten
+from gibbsdb.models.gram import whiten
 
 # isort: split
 import gpflow

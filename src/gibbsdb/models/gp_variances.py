@@ -10,10 +10,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from gibbsdb.chem.features import BLOCK_SHIFT, GP_BLOCKS, Block
+from gibbsdb.chem.feature_ids import BLOCK_SHIFT, GP_BLOCKS, Block
+from gibbsdb.matrices import compressed, scaled_rows
 from gibbsdb.models.evidence import EQUILIBRIA, Kind
 from gibbsdb.models.gp_hyperparameters import fit_variances
-from gibbsdb.models.linear import add_gram, scaled_rows
+from gibbsdb.models.gram import add_gram
 from gibbsdb.models.noise import Scales
 from gibbsdb.models.posterior import LinearProblem
 
@@ -140,7 +141,7 @@ def _paper_columns(linear: LinearProblem, kind: Kind, scales: Scales) -> sparse.
     """[rows, papers]: the errors of the papers of one kind, each as large as it was found, over that kind's scale."""
     noise, is_of_kind = linear.noise, linear.problem.evidence.kind == kind
     columns = scaled_rows(noise.members, is_of_kind * np.sqrt(noise.of_paper[noise.paper] / scales.of_paper[kind]))
-    columns = columns.copy()
+    columns = compressed(columns).copy()
     columns.eliminate_zeros()
     return columns
 

@@ -12,15 +12,16 @@ from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
-from gibbsdb.chem.features import BLOCK_SHIFT
+from gibbsdb.chem.feature_ids import BLOCK_SHIFT
 from gibbsdb.chem.mixtures import Mixtures
 from gibbsdb.chem.species import CONSTANT_SD
-from gibbsdb.models.linear import Design, LinearModel, add_gram, scaled_rows
+from gibbsdb.matrices import Matrix, compressed, rows_times_table, scaled_rows, squared, squared_lengths
+from gibbsdb.models.design import Design
+from gibbsdb.models.gram import add_gram
+from gibbsdb.models.linear import Estimates, LinearModel, deviation, passes
 
 CONDITIONS = "conditions."  # before the names of the second model's arrays
-_ROWS_PER_PASS = 500
 
 
 class Quantity(IntEnum):
@@ -41,24 +42,58 @@ class Questions(NamedTuple):
         return Questions(self.reaction[rows], self.gibbs[rows], self.entropy[rows], self.mixtures.rows(rows))
 
 
+class Explained(NamedTuple):
+    """What the reference model's `explained` gives for some compounds, worked out beforehand."""
+
+    table: np.ndarray  # [compounds that have one, n]
+    slots: np.ndarray  # [compounds] the row of the table; −1 for a compound that has none
+
+
 class Reactions(NamedTuple):
-    features: Design
+    """Sums of compounds."""
+
+    stoichiometry: Matrix  # [reactions, compounds]
+    compounds: Design
     hydrogens: np.ndarray  # [reactions] change in hydrogen count less charge
+    explained: Explained | None = None
+
+    @property
+    def features(self) -> Design:
+        return self.compounds.combine(self.stoichiometry)
+
+    def rows(self, rows: np.ndarray | slice) -> Reactions:
+        return Reactions(self.stoichiometry[rows], self.compounds, self.hydrogens[rows], self.explained)
+
+    def scaled(self, factors: np.ndarray) -> Reactions:
+        return self._replace(stoichiometry=scaled_rows(self.stoichiometry, factors), hydrogens=self.hydrogens * factors)
+
+    def combine(self, sums: Matrix) -> Reactions:
+        return self._replace(stoichiometry=sums @ self.stoichiometry, hydrogens=sums @ self.hydrogens)
 
 
 class Linearised(NamedTuple):
     """Rows, as what they add to a·ΔG′°(reference), and as what their error is linear in."""
 
     shift: np.ndarray  # [rows] kJ/mol
-    reference: Design
-    conditions: Design
+    reference: Reactions  # a times each reaction
+    conditions: Design | None  # None for a model that has none
 
-    def rows(self, rows: np.ndarray | slice) -> Linearised:
-        return Linearised(self.shift[rows], self.reference.rows(rows), self.conditions.rows(rows))
+    @classmethod
+    def at_reference(cls, reactions: Reactions) -> Linearised:
+        return cls(np.zeros(len(reactions.hydrogens)), reactions, None)
 
-    def combine(self, sums: sparse.csr_array) -> Linearised:
+    def combine(self, sums: Matrix) -> Linearised:
         """Weighted sums [sums, rows] of the rows."""
-        return Linearised(sums @ self.shift, self.reference.combine(sums), self.conditions.combine(sums))
+        conditions = self.conditions and self.conditions.combine(sums)
+        return Linearised(sums @ self.shift, self.reference.combine(sums), conditions)
+
+
+class Predicted(NamedTuple):
+    """[rows] in kJ/mol."""
+
+    reference: Estimates  # of a·ΔG′°(reference)
+    mean: np.ndarray
+    sd: np.ndarray
 
 
 class Spread(NamedTuple):
@@ -94,76 +129,88 @@ class JointModel(NamedTuple):
         return dict(zip(self.conditions.ids[own].tolist(), self.conditions.weights[own].tolist(), strict=True))
 
     def linearise(self, reactions: Reactions, questions: Questions) -> Linearised:
-        features, mixtures = reactions.features, questions.mixtures
-        reference = Design(scaled_rows(features.matrix[questions.reaction], questions.gibbs), features.ids)
+        asked, mixtures = reactions.rows(questions.reaction), questions.mixtures
         if self.conditions is None:
-            nothing = Design(sparse.csr_array((len(questions.reaction), 0)), np.empty(0, np.int64))
-            return Linearised(mixtures.uncorrected(), reference, nothing)
+            return Linearised(mixtures.uncorrected(), asked.scaled(questions.gibbs), None)
         shift, sensitivities = mixtures.pool(self.corrections(mixtures.constant_ids))
         further = Design(sensitivities, mixtures.constant_ids)
         if questions.entropy.any():
-            entropic, entropies = _entropies(self.conditions, reactions)
-            shift += questions.entropy * entropies[questions.reaction]
-            scaled = scaled_rows(entropic.matrix[questions.reaction], questions.entropy)
-            further = Design(scaled, entropic.ids).beside(further)
-        return Linearised(shift, reference, further)
+            entropic, entropies = _entropies(self.conditions, asked.scaled(questions.entropy))
+            shift, further = shift + entropies, entropic.beside(further)
+        return Linearised(shift, asked.scaled(questions.gibbs), further)
 
     @property
     def _primary(self) -> slice:
         """Of all training rows, those that bear on the energies."""
         return slice(len((self.conditions or self.reference).whitener) - len(self.reference.whitener), None)
 
+    def _explained_at_reference(self, reactions: Reactions) -> np.ndarray:
+        """[reactions, primary rows]. A sum over compounds is far shorter than one over features."""
+        if reactions.explained is None:
+            return self.reference.explained(reactions.features)
+        table, slots = reactions.explained
+        explained = rows_times_table(reactions.stoichiometry, slots, table)
+        if len(others := (slots < 0).nonzero()[0]):
+            rest = reactions.compounds.rows(others).combine(reactions.stoichiometry[:, others])
+            if len(affected := (squared(rest.matrix) @ np.ones(len(rest.ids))).nonzero()[0]):
+                explained[affected] += self.reference.explained(rest.rows(affected))
+        return explained
+
     def _explained(self, rows: Linearised) -> np.ndarray:
-        at_reference = self.reference.explained(rows.reference)
-        if self.conditions is None:
+        return self._with_conditions(self._explained_at_reference(rows.reference), rows.conditions)
+
+    def _with_conditions(self, at_reference: np.ndarray, conditions: Design | None) -> np.ndarray:
+        if self.conditions is None or conditions is None:
             return at_reference
-        explained = self.conditions.explained(rows.conditions)
+        explained = self.conditions.explained(conditions)
         explained[:, self._primary] += at_reference
         return explained
 
-    def deviations(self, rows: Linearised) -> np.ndarray:
-        """[rows] in kJ/mol."""
-        variance = self.reference.prior_variance(rows.reference)
-        if self.conditions:
-            variance += self.conditions.prior_variance(rows.conditions)
-        for start in range(0, len(variance), _ROWS_PER_PASS):
-            part = slice(start, start + _ROWS_PER_PASS)
-            explained = self._explained(rows.rows(part) if len(variance) > _ROWS_PER_PASS else rows)
-            variance[part] -= np.einsum("ij,ij->i", explained, explained)
-        return np.sqrt(np.maximum(variance, 0))
+    def predict(self, rows: Linearised) -> Predicted:
+        reactions, conditions = rows.reference, rows.conditions
+        mean, at_reference, extrapolated, _ = self.reference.before_measurements(
+            reactions.features, reactions.hydrogens
+        )
+        variance = at_reference.copy()
+        if self.conditions and conditions:
+            variance += self.conditions.prior_variance(conditions)
+        for part in passes(len(mean)):
+            explained = self._explained_at_reference(reactions.rows(part))
+            at_reference[part] -= squared_lengths(explained)
+            variance[part] -= squared_lengths(self._with_conditions(explained, conditions and conditions.rows(part)))
+        return Predicted(Estimates(mean, deviation(at_reference), extrapolated), mean + rows.shift, deviation(variance))
 
     def covariance(self, rows: Linearised) -> np.ndarray:
         """[rows, rows] in (kJ/mol)²."""
         explained = self._explained(rows)
         covariance = explained @ explained.T
         covariance *= -1
-        for model, design in ((self.reference, rows.reference), (self.conditions, rows.conditions)):
-            if model:
+        for model, design in ((self.reference, rows.reference.features), (self.conditions, rows.conditions)):
+            if model and design:
                 add_gram(covariance, design.matrix, model.lookup(design.ids).prior)
         return covariance
 
     def influence(self, rows: Linearised) -> np.ndarray:
         """[rows, units]: how far each row moves for each kJ/mol that a training unit's values all move."""
-        return self._explained(rows)[:, self._primary] @ self.reference.whitener
+        return self._explained(rows)[:, -len(self.reference.whitener) :] @ self.reference.whitener
 
     def spreads(self, reactions: Reactions, constants: Design) -> Iterator[Spread]:
         """One for each reaction. `constants` is not zero for the constants of its compounds."""
         assert self.conditions is not None
         model = self.conditions
         positions = model.lookup(constants.ids).positions
-        fitted = constants.columns((positions >= 0) & (np.diff(model.design_indptr)[positions] > 0))
-        fitted.matrix.sort_indices()
-        each = Design(sparse.csr_array(sparse.eye(len(fitted.ids))), fitted.ids)
+        fitted = constants.columns((positions >= 0) & model.is_measured[positions])
+        of_reaction = fitted.sparse.sorted_indices()
+        each = Design(compressed(np.eye(len(fitted.ids))), fitted.ids)
         of_constants, among_constants = model.explained(each), model.covariance(each)
         entropic, entropies = _entropies(model, reactions)
         prior_g, prior_s = self.reference.prior_variance(reactions.features), model.prior_variance(entropic)
-        for start in range(0, len(entropies), _ROWS_PER_PASS):
-            part = slice(start, start + _ROWS_PER_PASS)
+        for part in passes(len(entropies)):
             of_s = model.explained(entropic.rows(part))
             of_g = np.zeros_like(of_s)
-            of_g[:, self._primary] = self.reference.explained(reactions.features.rows(part))
-            for row, both in enumerate(np.stack([of_g, of_s], axis=1), start):
-                own = fitted.matrix.indices[fitted.matrix.indptr[row] : fitted.matrix.indptr[row + 1]]
+            of_g[:, self._primary] = self._explained_at_reference(reactions.rows(part))
+            for row, both in enumerate(np.stack([of_g, of_s], axis=1), part.start):
+                own = of_reaction.indices[of_reaction.indptr[row] : of_reaction.indptr[row + 1]]
                 covariance = np.empty((2 + len(own), 2 + len(own)))
                 covariance[:2, :2] = np.diag([prior_g[row], prior_s[row]]) - both @ both.T
                 covariance[:2, 2:] = -both @ of_constants[own].T
@@ -174,5 +221,6 @@ class JointModel(NamedTuple):
 
 def _entropies(model: LinearModel, reactions: Reactions) -> tuple[Design, np.ndarray]:
     """The features that entropy depends on, and each reaction's T·ΔS′° in kJ/mol."""
-    entropic = reactions.features.columns(model.block_prior[reactions.features.ids >> BLOCK_SHIFT] > 0)
+    compounds = reactions.compounds
+    entropic = compounds.columns(model.block_prior[compounds.ids >> BLOCK_SHIFT] > 0).combine(reactions.stoichiometry)
     return entropic, entropic.matrix @ model.lookup(entropic.ids).weights + model.per_hydrogen * reactions.hydrogens

@@ -6,8 +6,10 @@ import numpy as np
 from scipy import optimize, sparse
 
 from gibbsdb.chem.conditions import NORMAL_95, PER_LOG_UNIT, REFERENCE
-from gibbsdb.chem.features import BLOCK_SHIFT, Block
-from gibbsdb.models.linear import Design, LinearModel, leave_one_out, transposed, whitener_of
+from gibbsdb.chem.feature_ids import BLOCK_SHIFT, Block
+from gibbsdb.models.design import Design
+from gibbsdb.models.gram import whitener_of
+from gibbsdb.models.linear import LinearModel, leave_one_out, transposed
 
 MEASUREMENT_VARIANCE = 3.0**2  # laboratories differ by about 3 kJ/mol
 # What one bound hydrogen adds to ΔfG′° at the reference conditions. It is known, so it is not fitted.

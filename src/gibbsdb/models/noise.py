@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from gibbsdb.matrices import scaled_rows
 from gibbsdb.models.evidence import NEVER_BLUNDERS, Evidence
-from gibbsdb.models.linear import scaled_rows
 
 DEGREES_OF_FREEDOM = 3
 # Times a squared scale, the variance of the normal distribution that has the same 80% interval.

@@ -11,9 +11,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy import linalg, sparse
 
-from gibbsdb.chem.features import ALKYL_WEIGHT, BLOCK_SHIFT, GP_BLOCKS, Block, Drawn, Features, substructure_features
+from gibbsdb.chem.feature_ids import BLOCK_SHIFT, GP_BLOCKS, Block, Drawn, Features
+from gibbsdb.chem.features import ALKYL_WEIGHT, substructure_features
 from gibbsdb.chem.identity import parent_mol
-from gibbsdb.models.linear import stack
+from gibbsdb.models.design import stack
 from gibbsdb.models.registry import PM7_ENERGIES
 from gibbsdb.parallel import map_in_workers
 
@@ -73,8 +74,8 @@ def pm7_prior() -> Pm7Prior:
     vectors = map_in_workers(
         _features, [Drawn(row["smiles"], row["energy_key"]) for row in rows], "Reading PM7 energies"
     )
-    matrix, ids = stack([vector for vector in vectors if vector])
+    matrix, ids = design = stack([vector for vector in vectors if vector])
     energies = np.array([float(row["energy_kj_mol"]) for row, vector in zip(rows, vectors, strict=True) if vector])
     normal = (matrix.T @ matrix + sparse.diags(_NOISE_SD**2 / BLOCK_VARIANCE[ids >> BLOCK_SHIFT])).toarray()
     weights = linalg.cho_solve(linalg.cho_factor(normal, overwrite_a=True), matrix.T @ energies)
-    return Pm7Prior(ids, weights, np.bincount(matrix.indices))
+    return Pm7Prior(ids, weights, np.bincount(design.sparse.indices))

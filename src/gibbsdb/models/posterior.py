@@ -14,10 +14,12 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from gibbsdb.matrices import scaled_columns, scaled_rows
 from gibbsdb.models.calculations import ComputedRows
 from gibbsdb.models.compression import Compression, compress
+from gibbsdb.models.design import Design
 from gibbsdb.models.evidence import NEVER_BLUNDERS, Evidence
-from gibbsdb.models.linear import Design, add_gram, scaled_columns, scaled_rows, whiten
+from gibbsdb.models.gram import add_gram, whiten
 from gibbsdb.models.noise import BUFFER_HEAT, Noise, heavy_tailed
 
 _TYPICAL_TDS_KJ_MOL = 15.0  # how well the entropy of a reaction is known before it is measured

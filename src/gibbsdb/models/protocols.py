@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from gibbsdb.models.design import Design
 from gibbsdb.models.fit import ROWS, Fit
 from gibbsdb.models.folds import FOLDS
 from gibbsdb.models.held_rows import HeldRows, by_unit
 from gibbsdb.models.joint import Reactions
-from gibbsdb.models.linear import Design, Held
+from gibbsdb.models.linear import Held
 from gibbsdb.models.noise import Noise
 from gibbsdb.models.registry import SHARED, model_spec
 from gibbsdb.models.scores import Score, score_subsets
@@ -54,10 +55,9 @@ def _predict_unseen(fit: Fit, unseen: TrainingSet, compounds: Design) -> Held:
         estimates = fit.model.predict(compounds.combine(unseen.stoichiometry), unseen.hydrogens)
         return Held(estimates.mean, np.sqrt(estimates.sd**2 + fit.model.noise_variance(unseen.support)))
     evidence = unseen.evidence.subset(np.arange(len(unseen.dg)))
-    reactions = Reactions(compounds.combine(unseen.stoichiometry), unseen.hydrogens)
-    rows = fit.joint.linearise(reactions, evidence.questions)
-    mean = evidence.questions.gibbs * fit.model.predict(*reactions).mean[evidence.unit] + rows.shift
-    return by_unit(unseen, evidence, HeldRows(mean, fit.joint.deviations(rows) ** 2, Noise.usual(evidence, fit.scales)))
+    reactions = Reactions(unseen.stoichiometry, compounds, unseen.hydrogens)
+    _, mean, sd = fit.joint.predict(fit.joint.linearise(reactions, evidence.questions))
+    return by_unit(unseen, evidence, HeldRows(mean, sd**2, Noise.usual(evidence, fit.scales)))
 
 
 def reaction_subsets(training: TrainingSet, more: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:

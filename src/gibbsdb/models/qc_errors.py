@@ -13,19 +13,12 @@ from rdkit import Chem
 from rdkit.Chem import rdMolDescriptors
 from scipy import sparse
 
-from gibbsdb.chem.features import (
-    ALKYL_WEIGHT,
-    BLOCK_SHIFT,
-    GP_BLOCKS,
-    Block,
-    Drawn,
-    Features,
-    feature_id,
-    substructure_features,
-)
+from gibbsdb.chem.feature_ids import BLOCK_SHIFT, GP_BLOCKS, Block, Drawn, Features, feature_id
+from gibbsdb.chem.features import ALKYL_WEIGHT, substructure_features
 from gibbsdb.chem.identity import parent_mol
 from gibbsdb.chem.model_compounds import ZWITTERION
-from gibbsdb.models.linear import Design, add_gram, stack
+from gibbsdb.models.design import Design, stack
+from gibbsdb.models.gram import add_gram
 
 _CHARGE = feature_id(Block.ELEMENT, "charge")
 _POLAR_HYDROGENS = {symbol: Chem.MolFromSmarts(f"[{symbol};!H0]") for symbol in ("#7", "#8", "#16")}
@@ -47,7 +40,7 @@ class Species(NamedTuple):
 
         It is millions of kJ/mol, and would cost digits if it were left to the bias.
         """
-        counts = self.features.columns(self.features.ids >> BLOCK_SHIFT == Block.ELEMENT).matrix.toarray()
+        counts = self.features.columns(self.features.ids >> BLOCK_SHIFT == Block.ELEMENT).sparse.toarray()
         per_atom, *_ = np.linalg.lstsq(counts[: len(differences)], differences, rcond=None)
         return counts @ per_atom
 

@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from gibbsdb.models.linear import Held, leave_one_out, whiten
+from gibbsdb.models.gram import whiten
+from gibbsdb.models.linear import Held, leave_one_out
 
 _ROWS_PER_PASS = 50_000
 

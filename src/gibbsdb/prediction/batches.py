@@ -13,9 +13,10 @@ from gibbsdb.errors import GibbsdbError, Refusal, quoted
 from gibbsdb.ingest.columns import QUANTITY_KEYS, Column, check_first_cell, log_unused, read_header
 from gibbsdb.ingest.numbers import cell_text, decimal_marks
 from gibbsdb.prediction.predictor import Columns, Extras, Predictor, refusal_answer
+from gibbsdb.store.frames import frame_of_arrays
 
 _USED_COLUMNS = ("reaction", *Conditions._fields)
-_ROWS_PER_PASS = 50_000
+_ROWS_PER_PASS = 20_000
 
 Cells = np.ndarray | list[str]  # numbers with NaN for a blank, or texts
 
@@ -128,15 +129,15 @@ def predict_rows(
     parts = []
     for start in range(0, max(len(equations), 1), _ROWS_PER_PASS):
         texts = equations[start : start + _ROWS_PER_PASS]
-        answers = predictor.answers(texts, extras.potentials)
         own = conditions if len(conditions) == 1 else conditions[start : start + _ROWS_PER_PASS]
+        refused = {row - start: refusal for row, refusal in refusals.items() if start <= row < start + len(texts)}
         usable = own.copy()
-        for row in range(len(texts)) if refusals else ():
-            if refusal := refusals.get(start + row):
-                answers[row] = refusal_answer(refusal)
-                if len(usable) == len(texts):
-                    usable[row] = REFERENCE
-        columns = predictor.columns(texts, answers, usable, extras)
+        if refused and len(usable) == len(texts):
+            usable[list(refused)] = REFERENCE
+        answers, values = answered = predictor.answer(texts, usable, extras.potentials)
+        for row, refusal in refused.items():
+            answers[row], values.mean[row], values.sd[row] = refusal_answer(refusal), np.nan, np.nan
+        columns = predictor.columns(texts, answered, usable, extras)
         parts.append(
             columns | {name: np.resize(own[name], len(texts)) for name in Conditions._fields} if refusals else columns
         )
@@ -145,7 +146,7 @@ def predict_rows(
 
 def frame_of(columns: Columns, index: pd.Index | None = None, passed: pd.DataFrame | None = None) -> pd.DataFrame:
     """A passed-through column that has the name of one of ours gets the prefix input_."""
-    frame = pd.DataFrame(columns, index=index, copy=False)
+    frame = frame_of_arrays(columns, index)
     for name, column in passed.items() if passed is not None else ():
         while name in frame:
             name = f"input_{name}"

@@ -118,7 +118,7 @@ class Computing:
         covariance[computed, computed] += np.diag(XTB_ERRORS.chance_variance(species))
 
         expected = np.zeros(len(covariance))
-        expected[computed] = predictor.estimator.model.predict(*predictor.estimator.design(formed)).mean
+        expected[computed] = predictor.estimator.predict(formed).mean
         expected[computed] += rows.shift[computed]
         expected[computed] += species.offsets(energies - expected[known])
         factor = linalg.cholesky(covariance[known, known], lower=True)

@@ -1,38 +1,36 @@
 """One run's answers to equations written as text, at any conditions. Writes nothing."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from gibbsdb.chem.condition_rows import ConditionRows
-from gibbsdb.chem.conditions import GAS_CONSTANT, MILLIMOLAR, Conditions, potential_from_energy
-from gibbsdb.chem.equations import Terms, parse_equation, reaction_id
-from gibbsdb.chem.participants import resolve_terms
+from gibbsdb.chem.condition_rows import ConditionRows, condition_rows
+from gibbsdb.chem.conditions import GAS_CONSTANT, MILLIMOLAR, REFERENCE, Conditions, potential_from_energy
 from gibbsdb.chem.reactions import ANSWERED, PROTON_KEY, WATER_KEY, Identity, Reactant, Reaction
 from gibbsdb.chem.supported_conditions import Support, extrapolation_notes
-from gibbsdb.errors import GibbsdbError, Refusal, quoted
-from gibbsdb.memory import Memory
-from gibbsdb.models.joint import CONDITIONS, JointModel, Linearised, Quantity
+from gibbsdb.errors import GibbsdbError, Refusal
+from gibbsdb.models.joint import CONDITIONS, JointModel, Linearised, Predicted, Quantity
 from gibbsdb.models.linear import LinearModel
-from gibbsdb.prediction.estimator import Estimate, Estimator, refused
+from gibbsdb.prediction.estimator import Balanced, Estimate, Estimator, balanced, refused
 from gibbsdb.prediction.features import FeatureSource
 from gibbsdb.prediction.potentials import Potentials, Supply
-from gibbsdb.prediction.shifts import is_at_reference, plain_shifts, questions
+from gibbsdb.prediction.reading import Reader, Reading
+from gibbsdb.prediction.run_cache import RunCache
+from gibbsdb.prediction.shifts import is_at_reference, questions
 from gibbsdb.prediction.speciation import Speciation
-from gibbsdb.store.catalogue import read_by_accession
+from gibbsdb.prediction.stoichiometry import Stoichiometry, stoichiometry_of
+from gibbsdb.store import runs
 from gibbsdb.store.connection import Connection
 from gibbsdb.store.resolver import Resolver
-from gibbsdb.store.runs import Run, read_arrays, read_summary
+from gibbsdb.store.runs import Run, read_summary
 
 if TYPE_CHECKING:
     from gibbsdb.prediction.computing import Computing
 
-_MAX_REMEMBERED = 100_000
 _NOTHING = Reaction(())
-_RHEA_DIRECTION = " (the value is for this direction, which may be the reverse of Rhea's)"
 
 Columns = dict[str, Any]
 ArrayReader = Callable[..., dict[str, np.ndarray]]
@@ -54,11 +52,6 @@ def refusal_answer(refusal: Refusal) -> Answer:
     return Answer(refused(refusal), _NOTHING)
 
 
-class _Reading(NamedTuple):
-    reaction: Reaction
-    note: str  # what a name or an id was taken to mean
-
-
 class Extras(NamedTuple):
     """Columns beyond those of a prediction row."""
 
@@ -77,7 +70,12 @@ class Values(NamedTuple):
     sd: np.ndarray
 
 
-def _at_reference(answers: Sequence[Answer]) -> Values:
+class Answered(NamedTuple):
+    answers: list[Answer]  # at the reference conditions
+    values: Values  # at those that were asked for
+
+
+def at_reference(answers: Sequence[Answer]) -> Values:
     return Values(
         np.array([answer.estimate.dg_prime_kj_mol for answer in answers], float),
         np.array([answer.estimate.sd_kj_mol for answer in answers], float),
@@ -85,26 +83,32 @@ def _at_reference(answers: Sequence[Answer]) -> Values:
 
 
 class Predictor:
-    """Remembers names and answers, so it must not outlive a change to the catalogue."""
+    """Remembers names and compounds, so it must not outlive a change to the catalogue."""
 
-    def __init__(self, connection: Connection, run: Run, read_arrays: ArrayReader = read_arrays) -> None:
+    def __init__(self, connection: Connection, run: Run, read_arrays: ArrayReader = runs.read_arrays) -> None:
         if run.feature_set is None or run.species_set_id is None:
             raise GibbsdbError(f"run {run.run_id} is of the {run.model} model, which does not predict reactions")
         self.run = run
-        self.resolver = Resolver(connection, run.source_ids)
-        self.arrays = read_arrays(connection, run.fit_id)
-        self.features = FeatureSource(connection, run.feature_set, run.last_source_id)
+        self._cache = cache = RunCache.of(connection, run)
+        self.resolver = Resolver(connection, run.source_ids, cache.ids.meanings if cache else None)
+        self.arrays = cache.reference if cache else read_arrays(connection, run.fit_id)
+        self.features = FeatureSource(connection, run.feature_set, run.last_source_id, cache=cache)
         summary = read_summary(connection, run.fit_id)
-        self.estimator = Estimator(LinearModel.from_arrays(self.arrays), self.features, summary.get("overruled", ()))
+        model = LinearModel.from_arrays(self.arrays)
+        self.estimator = Estimator(model, self.features, summary.get("overruled", ()), cache)
         self.has_entropies = "entropy_sd" in summary
-        self.speciation = Speciation.of_set(connection, run.species_set_id)
+        self.speciation = Speciation.of_set(connection, run.species_set_id, cache)
         self.supported = [Support(**one) for one in summary.get("supported", ())]
         self._connection, self._read_arrays = connection, read_arrays
-        self._answers: Memory[str, Answer] = Memory(_MAX_REMEMBERED)
+        # A session that reads its arrays in its own way may also have a login that no other process can use.
+        self.is_shareable = cache is not None and read_arrays is runs.read_arrays
+        self._reader = Reader(connection, self.resolver, run.source_ids)
 
     @cached_property
     def model(self) -> JointModel:
         """Read when it is first needed, which at the reference conditions is never."""
+        if self._cache:
+            return JointModel.beside(self.estimator.model, self._cache.conditions)
         return JointModel.beside(self.estimator.model, self._read_arrays(self._connection, self.run.fit_id, CONDITIONS))
 
     @cached_property
@@ -117,24 +121,53 @@ class Predictor:
         self, reactions: Sequence[Reaction], conditions: ConditionRows, quantity: Quantity = Quantity.DG
     ) -> Linearised:
         """Each reaction at its conditions. The shift is from ΔG′° at the reference conditions."""
-        distinct = {id(reaction): reaction for reaction in reactions}  # a sweep repeats one remembered answer
-        number = {key: at for at, key in enumerate(distinct)}
-        own, reaction_of_row = list(distinct.values()), np.array([number[id(one)] for one in reactions], int)
-        asked = questions(self.speciation, own, reaction_of_row, conditions, quantity, thermal=self.has_entropies)
-        return self.model.linearise(self.estimator.design(own), asked)
+        return self._linearise(stoichiometry_of(reactions), conditions, quantity)
 
-    def at_conditions(self, answers: Sequence[Answer], conditions: ConditionRows) -> Values:
-        """ΔG′° of each answer at its conditions."""
-        reactions = [answer.reaction for answer in answers]
-        if self.has_entropies and not is_at_reference(reactions, conditions):
-            return self._values(answers, self.linearise(reactions, conditions))
-        mean, sd = _at_reference(answers)
-        return Values(mean + plain_shifts(self.speciation, reactions, conditions), sd)
+    def _linearise(self, reactions: Stoichiometry, conditions: ConditionRows, quantity: Quantity) -> Linearised:
+        each = np.arange(reactions.matrix.shape[0])
+        asked = questions(self.speciation, reactions, each, conditions, quantity, thermal=self.has_entropies)
+        return self.model.linearise(self.estimator.design(reactions), asked)
+
+    def _predict(self, reactions: Sequence[Reaction], conditions: ConditionRows) -> Predicted:
+        stoichiometry = stoichiometry_of(reactions, dense_if_few=True)
+        if is_at_reference(stoichiometry.compounds, conditions):
+            rows = Linearised.at_reference(self.estimator.design(stoichiometry))
+            return JointModel(self.estimator.model, None).predict(rows)
+        return self.model.predict(self._linearise(stoichiometry, conditions, Quantity.DG))
+
+    def _answer(
+        self, readings: Sequence[Reading | Refusal], conditions: ConditionRows, supply: Supply | None
+    ) -> Answered:
+        checked = [one if isinstance(one, Refusal) else balanced(one.reaction, supply) for one in readings]
+        rows = np.array([isinstance(one, Balanced) for one in checked], bool)
+        reactions = [one.rest for one in checked if isinstance(one, Balanced)]
+        predicted = self._predict(reactions, conditions if len(conditions) == 1 else conditions[rows])
+        answers = []
+        for reading, estimate in zip(readings, self.estimator.judge(checked, predicted.reference), strict=True):
+            if isinstance(reading, Refusal):
+                answers.append(Answer(estimate, _NOTHING))
+                continue
+            if reading.note:
+                estimate = estimate._replace(detail="; ".join(filter(None, [estimate.detail, reading.note])))
+            answers.append(answer_to(reading.reaction, estimate, supply))
+        mean, sd = at_reference(answers)
+        mean[rows] += predicted.mean - predicted.reference.mean
+        sd[rows] = np.where(np.isnan(sd[rows]), np.nan, predicted.sd)
+        return Answered(answers, Values(mean, sd))
+
+    def answer(
+        self, equations: Sequence[str], conditions: ConditionRows, potentials: Potentials | None = None
+    ) -> Answered:
+        """For each equation or reaction id, with ΔG′° at its conditions."""
+        return self._answer(self._reader.read(equations), conditions, self.supply(potentials))
+
+    def answers(self, equations: Sequence[str], potentials: Potentials | None = None) -> list[Answer]:
+        """One for each equation or reaction id, at the reference conditions."""
+        return self.answer(equations, condition_rows([REFERENCE]), potentials).answers
 
     def values_of(self, reactions: Sequence[Reaction], conditions: ConditionRows) -> Values:
-        """The same, for reactions that need no reading."""
-        estimates = self.estimator.estimate(reactions)
-        return self.at_conditions(list(map(answer_to, reactions, estimates, strict=True)), conditions)
+        """ΔG′° of reactions that need no reading, each at its conditions."""
+        return self._answer([Reading(reaction, "") for reaction in reactions], conditions, None).values
 
     def enthalpies(self, answers: Sequence[Answer], conditions: ConditionRows) -> Values:
         """ΔH′° of each answer at its conditions."""
@@ -142,82 +175,23 @@ class Predictor:
             raise GibbsdbError(
                 f"run {self.run.run_id} has no enthalpies. A gp run of this version has them: gibbsdb build"
             )
-        return self._values(answers, self.linearise([answer.reaction for answer in answers], conditions, Quantity.DH))
-
-    def _values(self, answers: Sequence[Answer], rows: Linearised) -> Values:
-        mean = _at_reference(answers).mean + rows.shift
-        return Values(mean, np.where(np.isnan(mean), np.nan, self.model.deviations(rows)))
+        rows = self.linearise([answer.reaction for answer in answers], conditions, Quantity.DH)
+        mean = at_reference(answers).mean + rows.shift
+        return Values(mean, np.where(np.isnan(mean), np.nan, self.model.predict(rows).sd))
 
     def supply(self, potentials: Potentials | None) -> Supply | None:
         return Supply(self.resolver, potentials) if potentials else None
 
-    def answers(self, equations: Sequence[str], potentials: Potentials | None = None) -> list[Answer]:
-        """One for each equation or reaction id, at the reference conditions."""
-        if potentials:
-            return list(self._answer(list(equations), self.supply(potentials)))
-        return self._answers.recall(equations, self._answer)
-
-    def _answer(self, texts: list[str], supply: Supply | None = None) -> Iterator[Answer]:
-        readings = self._read(texts)
-        reactions = [reading.reaction for reading in readings if isinstance(reading, _Reading)]
-        estimates = iter(self.estimator.estimate(reactions, supply))
-        for reading in readings:
-            if isinstance(reading, Refusal):
-                yield refusal_answer(reading)
-                continue
-            estimate = next(estimates)
-            if reading.note:
-                estimate = estimate._replace(detail="; ".join(filter(None, [estimate.detail, reading.note])))
-            yield answer_to(reading.reaction, estimate, supply)
-
-    def _read(self, texts: list[str]) -> list[_Reading | Refusal]:
-        accessions = {text: accession for text in texts if (accession := reaction_id(text))}
-        written = [text for text in texts if text not in accessions]
-        readings = self._read_equations(written) | self._read_ids(accessions)
-        return [readings[text] for text in texts]
-
-    def _read_equations(self, texts: list[str]) -> dict[str, _Reading | Refusal]:
-        readings: dict[str, _Reading | Refusal] = {}
-        parsed: dict[str, Terms] = {}
-        for text in texts:
-            try:
-                parsed[text] = parse_equation(text)
-            except Refusal as refusal:
-                readings[text] = refusal.with_traceback(None)
-        equations, meanings = self.resolver.resolve_equations(list(parsed.values()))
-        notes = {token: found.note for token, found in meanings.items() if isinstance(found, Reactant) and found.note}
-        for text, terms in zip(parsed, equations, strict=True):
-            try:
-                own_notes = dict.fromkeys(notes[token] for _, token in terms if token in notes)
-                readings[text] = _Reading(resolve_terms(terms, meanings), "; ".join(own_notes))
-            except Refusal as refusal:
-                readings[text] = refusal.with_traceback(None)
-        return readings
-
-    def _read_ids(self, accessions: dict[str, tuple[str, str]]) -> dict[str, _Reading | Refusal]:
-        stored = (
-            read_by_accession(self._connection, set(accessions.values()), self.run.source_ids) if accessions else {}
-        )
-        readings: dict[str, _Reading | Refusal] = {}
-        for text, (namespace, accession) in accessions.items():
-            found = stored.get((namespace, accession)) or Refusal("invalid", _unknown_id(text, namespace))
-            if isinstance(found, Refusal):
-                readings[text] = found
-            else:
-                reaction, equation = found
-                readings[text] = _Reading(reaction, equation + _RHEA_DIRECTION * (namespace == "rhea"))
-        return readings
-
     def columns(
-        self, equations: Sequence[str], answers: Sequence[Answer], conditions: ConditionRows, extras: Extras
+        self, equations: Sequence[str], answered: Answered, conditions: ConditionRows, extras: Extras
     ) -> Columns:
         """Prediction rows, as one array [equations] for each column."""
+        answers, (energies, sd) = answered
         count = len(answers)
         reactions = [answer.written or answer.reaction for answer in answers]
         _, _, electrons, status, detail = (
-            zip(*(answer.estimate for answer in answers), strict=True) if count else [()] * 5
+            zip(*[answer.estimate for answer in answers], strict=True) if count else [()] * 5
         )
-        energies, sd = self.at_conditions(answers, conditions)
         changes = self._computing.changes([one.reaction for one in answers], conditions) if extras.compute else []
         if changes:
             energies = energies + [change.mean for change in changes]
@@ -236,7 +210,8 @@ class Predictor:
             "model": np.full(count, self.run.model, object),
             "run_id": np.full(count, self.run.run_id),
         }
-        columns |= {name: np.resize(conditions[name], count) for name in Conditions._fields}
+        each = conditions.repeat(count) if len(conditions) == 1 else conditions
+        columns |= {name: each[name].copy() for name in Conditions._fields}
         if notes := extrapolation_notes(self.supported, conditions):
             mark_extrapolated(columns, dict.fromkeys(range(count), notes[0]) if len(conditions) == 1 else notes)
         rt = GAS_CONSTANT * columns["temperature"]
@@ -309,12 +284,3 @@ def _log_quotients(reactions: Sequence[Reaction], levels: dict[Identity, float])
         ],
         float,
     )
-
-
-def _unknown_id(text: str, namespace: str) -> str:
-    hints = {
-        "kegg": "; KEGG is loaded by build --data or build --download --accept-kegg-terms",
-        "seed": "; ModelSEED is loaded by build --data or build --download",
-        "rhea": "; those of Rhea's that ModelSEED has are loaded by build --data or build --download",
-    }
-    return f"{quoted(text)} is not the id of a stored reaction{hints.get(namespace, '')}"

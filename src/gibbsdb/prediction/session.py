@@ -36,6 +36,7 @@ class Session:
 
     def _open(self) -> None:
         self.connection = self._access.connect(self._url)
+        self._state_cursor = self.connection.cursor()
         self.statements = StatementRunner(self.connection)
         self._predictors: LRUCache[int, Predictor] = LRUCache(_MAX_PREDICTORS)
         self._state: State | None = None
@@ -49,7 +50,7 @@ class Session:
         if self.connection.closed:
             return None
         try:
-            state = read_state(self.connection, model)
+            state = read_state(self._state_cursor, model)
         except psycopg.OperationalError, psycopg.ProgrammingError:
             return None
         return state if self._state is None or state.has_tables_of(self._state) else None
@@ -60,7 +61,7 @@ class Session:
         if state is None or state.revision != REVISIONS[-1]:
             self.close()
             self._open()
-            state = read_state(self.connection, model)
+            state = read_state(self._state_cursor, model)
         if self._state and state.catalogue_changes != self._state.catalogue_changes:
             self._predictors.clear()
         self._state = state
@@ -91,5 +92,5 @@ class Session:
         """Work that began at this monotonic time and spanned a restore has mixed two databases."""
         if time.monotonic() - since < _QUICKER_THAN_ANY_RESTORE_S or self._state is None:
             return
-        if not read_state(self.connection, DEFAULT_MODEL).has_tables_of(self._state):
+        if not read_state(self._state_cursor, DEFAULT_MODEL).has_tables_of(self._state):
             raise GibbsdbError("the database was restored or migrated during this call; ask again")

@@ -4,18 +4,19 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from gibbsdb.chem.condition_rows import ConditionRows, condition_rows
-from gibbsdb.chem.conditions import GAS_CONSTANT, REFERENCE, SLOPE_STEP_K
+from gibbsdb.chem.conditions import GAS_CONSTANT, REFERENCE, SLOPE_STEP_K, Conditions
 from gibbsdb.chem.mixtures import Mixtures, dependence
 from gibbsdb.chem.reactions import Reactant, Reaction
+from gibbsdb.matrices import Matrix, entries, from_entries, from_rows, is_dense
+from gibbsdb.models.design import Design
 from gibbsdb.models.joint import Quantity, Questions
-from gibbsdb.models.linear import Design
-from gibbsdb.prediction.estimator import stoichiometry_of
 from gibbsdb.prediction.speciation import Speciation
-from gibbsdb.store.transform import Stacked, transform_species
+from gibbsdb.prediction.stoichiometry import Stoichiometry, stoichiometry_of
+from gibbsdb.store.transform import Setting, Stacked, numbered
 
+_TEMPERATURE = Conditions._fields.index("temperature")
 _AT_REFERENCE = condition_rows([REFERENCE])
 
 
@@ -27,16 +28,14 @@ class _Term(NamedTuple):
     compounds: np.ndarray  # [compounds] the table of species that stands for each
 
 
-def is_at_reference(reactions: Sequence[Reaction], conditions: ConditionRows) -> bool:
+def is_at_reference(forms: Sequence[Reactant], conditions: ConditionRows) -> bool:
     """Whether the model's own values are the answers already."""
-    return bool((conditions == _AT_REFERENCE).all()) and all(
-        reactant.is_plain for reaction in reactions for reactant, _ in reaction.terms
-    )
+    return all(row == REFERENCE for row in conditions.tolist()) and all(form.is_plain for form in forms)
 
 
 def questions(
     speciation: Speciation,
-    reactions: Sequence[Reaction],
+    reactions: Stoichiometry,
     reaction_of_row: np.ndarray,
     conditions: ConditionRows,
     quantity: np.ndarray | Quantity = Quantity.DG,
@@ -44,14 +43,13 @@ def questions(
     thermal: bool,
 ) -> Questions:
     """Unless they are `thermal`, the species have no entropy or heat capacity, as in eQuilibrator's transform."""
-    stoichiometry, forms = stoichiometry_of(reactions)
+    stoichiometry, forms = reactions
     tables, plain = _tables(speciation, forms)
     if not thermal:
         tables.species["tds_kj_mol"] = tables.species["cp_j_mol_k"] = 0
 
     rows, own = len(reaction_of_row), np.arange(len(forms))
-    gibbs = np.broadcast_to(quantity != Quantity.TDS, rows).astype(float)
-    sloped = np.broadcast_to(quantity != Quantity.DG, rows)
+    gibbs, sloped = np.ones(rows) * (quantity != Quantity.TDS), np.ones(rows) * (quantity != Quantity.DG)
     temperature = conditions["temperature"]
     terms = [_Term(gibbs, conditions, own), _Term(-gibbs, _AT_REFERENCE, plain)]
     for step in (-SLOPE_STEP_K, SLOPE_STEP_K) if sloped.any() else ():  # T·S′ = −T·∂G′/∂T
@@ -65,9 +63,10 @@ def questions(
 
 def plain_shifts(speciation: Speciation, reactions: Sequence[Reaction], conditions: ConditionRows) -> np.ndarray:
     """[reactions] in kJ/mol, as the papers' methods have them: with no entropies, and the constants as they are."""
-    if is_at_reference(reactions, conditions):
+    stoichiometry = stoichiometry_of(reactions)
+    if is_at_reference(stoichiometry.compounds, conditions):
         return np.zeros(len(reactions))
-    asked = questions(speciation, reactions, np.arange(len(reactions)), conditions, thermal=False)
+    asked = questions(speciation, stoichiometry, np.arange(len(reactions)), conditions, thermal=False)
     return asked.mixtures.uncorrected()
 
 
@@ -76,8 +75,7 @@ def constants_of_reactions(speciation: Speciation, reactions: Sequence[Reaction]
     stoichiometry, compounds = stoichiometry_of(reactions)
     species, sizes = Stacked.of(speciation.species(compounds))
     ids, columns = np.unique(species["constant_id"], return_inverse=True)
-    shape = len(compounds), len(ids)
-    of_compounds = sparse.csr_array((np.ones(len(columns)), columns, np.append(0, np.cumsum(sizes))), shape=shape)
+    of_compounds = from_rows(np.ones(len(columns)), columns, sizes, len(ids))
     return Design(of_compounds, ids).combine(abs(stoichiometry))
 
 
@@ -85,36 +83,33 @@ def _tables(speciation: Speciation, forms: list[Reactant]) -> tuple[Stacked, np.
     """The species of the reactants and then of the plain compounds that some stand for, and where each one's is."""
     special = [at for at, form in enumerate(forms) if not form.is_plain]
     plain = np.arange(len(forms))
-    plain[special] = len(forms) + np.arange(len(special))
+    if special:
+        plain[special] = len(forms) + np.arange(len(special))
     return Stacked.of(speciation.species([*forms, *(forms[at].as_plain() for at in special)])), plain
 
 
-def _mixtures(speciation: Speciation, tables: Stacked, stoichiometry: sparse.csr_array, terms: list[_Term]) -> Mixtures:
+def _mixtures(speciation: Speciation, tables: Stacked, stoichiometry: Matrix, terms: list[_Term]) -> Mixtures:
     """Each compound is transformed once for each of the distinct conditions that it is wanted at."""
-    count, table_count = stoichiometry.shape[0], max(len(tables.sizes), 1)
-    distinct, inverse = np.unique(np.concatenate([term.conditions for term in terms]), return_inverse=True)
-    condition_numbers = np.split(inverse, np.cumsum([len(term.conditions) for term in terms])[:-1])
-    row_of_entry = np.repeat(np.arange(count), np.diff(stoichiometry.indptr))
-
-    rows = np.tile(row_of_entry, len(terms))
-    weights = np.concatenate([stoichiometry.data * term.multiple[row_of_entry] for term in terms])
+    count, table_count, dense = stoichiometry.shape[0], max(len(tables.sizes), 1), is_dense(stoichiometry)
+    coefficients, row_of_entry, compound_of_entry = entries(stoichiometry)
+    settings: dict[Setting, int] = {}
+    # A term with one row of conditions has them for every row.
+    numbers = [numbered(term.conditions, settings).take(row_of_entry, mode="clip") for term in terms]
     pair_numbers = np.concatenate(
-        [
-            np.broadcast_to(numbers, count)[row_of_entry] * table_count + term.compounds[stoichiometry.indices]
-            for term, numbers in zip(terms, condition_numbers, strict=True)
-        ]
+        [own * table_count + term.compounds[compound_of_entry] for term, own in zip(terms, numbers, strict=True)]
     )
+    rows = np.concatenate([row_of_entry] * len(terms))
+    weights = np.concatenate([coefficients * term.multiple[row_of_entry] for term in terms])
     used = weights != 0
     pairs, pair_of_entry = np.unique(pair_numbers[used], return_inverse=True)
-    condition_of_pair, table_of_pair = np.divmod(pairs, table_count)
+    setting_of_pair, table_of_pair = np.divmod(pairs, table_count)
 
-    conditions = distinct[condition_of_pair]
-    transformed = transform_species(speciation.connection, tables, table_of_pair, conditions)
-    rests_on, constant_ids = dependence(*tables)
+    transformed = speciation.transform.species(tables, table_of_pair, list(settings), setting_of_pair)
+    rests_on, constant_ids = dependence(*tables, dense=dense)
     return Mixtures(
-        weights=sparse.csr_array((weights[used], (rows[used], pair_of_entry)), shape=(count, len(pairs))),
+        weights=from_entries(weights[used], rows[used], pair_of_entry, (count, len(pairs)), dense=dense),
         starts=transformed.starts,
-        rt=GAS_CONSTANT * conditions["temperature"],
+        rt=GAS_CONSTANT * np.array([setting[_TEMPERATURE] for setting in settings])[setting_of_pair],
         energies=transformed.energies,
         rests_on=rests_on[transformed.places],
         constant_ids=constant_ids,

@@ -21,9 +21,10 @@ from gibbsdb.chem.species import (
 )
 from gibbsdb.errors import Refusal
 from gibbsdb.memory import Memory
+from gibbsdb.prediction.run_cache import RunCache
 from gibbsdb.store import runs, species
 from gibbsdb.store.connection import Connection
-from gibbsdb.store.transform import energies_at
+from gibbsdb.store.transform import Transform, energies_at
 
 _MAX_REMEMBERED = 200_000
 
@@ -31,17 +32,24 @@ _MAX_REMEMBERED = 200_000
 class Speciation:
     """Species of any compound, as of one pka run: read from `set_id` where it has them, else worked out alike."""
 
-    def __init__(self, connection: Connection, pka_run_id: int, policy: str, set_id: int | None = None) -> None:
-        self.connection = connection
+    def __init__(
+        self,
+        connection: Connection,
+        pka_run_id: int,
+        policy: str,
+        set_id: int | None = None,
+        cache: RunCache | None = None,
+    ) -> None:
+        self.connection, self.transform, self._cache = connection, Transform(connection), cache
         self._pka_run_id = pka_run_id
         self._policy = policy
         self.set_id = set_id
         self._species: Memory[Reactant, SpeciesTable] = Memory(_MAX_REMEMBERED, key=attrgetter("species_key"))
 
     @classmethod
-    def of_set(cls, connection: Connection, set_id: int) -> Speciation:
+    def of_set(cls, connection: Connection, set_id: int, cache: RunCache | None = None) -> Speciation:
         policy, pka_run_id = species.read_species_set(connection, set_id)
-        return cls(connection, pka_run_id, policy, set_id)
+        return cls(connection, pka_run_id, policy, set_id, cache)
 
     @cached_property
     def _pka_run(self) -> runs.Run:
@@ -112,7 +120,11 @@ class Speciation:
 
     def species(self, compounds: Sequence[Reactant]) -> list[SpeciesTable]:
         """A table for each compound. One without a structure has a single species, of zeros."""
-        return self._species.recall(compounds, self._fetch)
+        return self._species.recall(compounds, self._fetch, self._cached)
+
+    def _cached(self, compound: Reactant) -> SpeciesTable | None:
+        table = self._cache.species(compound) if self._cache else None
+        return None if table is None else species_in_form(compound, table)
 
     def _fetch(self, compounds: list[Reactant]) -> Iterator[SpeciesTable]:
         ids = [compound.compound_id for compound in compounds if compound.compound_id]

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from gibbsdb.chem.identity import Structure, with_metals_bound
+from gibbsdb.chem.identity import with_metals_bound
 from gibbsdb.chem.reactions import Reactant
+from gibbsdb.chem.structure import Structure
 from gibbsdb.chem.tokens import fold
 from gibbsdb.errors import Refusal, quoted
 from gibbsdb.store.connection import Connection

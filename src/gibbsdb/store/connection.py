@@ -77,6 +77,11 @@ def open_connection(url: str | None = None, *, create: bool = False) -> Connecti
             _create_database()
 
 
+def conninfo_of(connection: Connection) -> str:
+    """For another process of this program. It has the password."""
+    return make_conninfo(connection.info.dsn, password=connection.info.password or None)
+
+
 def _connect(conninfo: str) -> Connection:
     connection = psycopg.connect(conninfo, autocommit=True, client_encoding="UTF8")
     _connections.add(connection)

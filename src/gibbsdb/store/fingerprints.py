@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 
-from gibbsdb.chem.features import Features
+from gibbsdb.chem.feature_ids import Features
 from gibbsdb.store.arrays import from_array_send
 from gibbsdb.store.connection import Connection, scalar
 from gibbsdb.store.writing import insert_rows, writing

@@ -6,9 +6,10 @@ from collections.abc import Mapping
 from rdkit import Chem
 from rdkit.Chem import rdMolHash
 
-from gibbsdb.chem.identity import Structure, is_same_compound, parent_mol
+from gibbsdb.chem.assumptions import is_stand_in
+from gibbsdb.chem.identity import is_same_compound, parent_mol
 from gibbsdb.chem.reactions import R_GROUP, Reactant
-from gibbsdb.chem.stand_ins import is_stand_in
+from gibbsdb.chem.structure import Structure
 from gibbsdb.store.records import CompoundRecord, Formula
 from gibbsdb.store.resolver import unstored
 

@@ -3,8 +3,8 @@
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from gibbsdb.chem.assumptions import is_stand_in
 from gibbsdb.chem.reactions import Reactant
-from gibbsdb.chem.stand_ins import is_stand_in
 from gibbsdb.chem.tokens import fold
 from gibbsdb.errors import Refusal, quoted
 from gibbsdb.store.records import BIGG_ID, CONVENTIONAL

@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from gibbsdb.chem.equations import Terms
-from gibbsdb.chem.identity import Structure
 from gibbsdb.chem.reactions import Reactant
 from gibbsdb.chem.species import Constant, Species
+from gibbsdb.chem.structure import Structure
 
 CONVENTIONAL, BIGG_ID, SYNONYM = 0, 1, 2  # ranks of names
 

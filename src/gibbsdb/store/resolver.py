@@ -1,7 +1,7 @@
 """From what a user wrote to the compound that it means, in a few queries a batch."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from itertools import starmap
@@ -9,10 +9,10 @@ from typing import Any
 
 from gibbsdb.chem.equations import ELEMENTS, Coefficient, Terms
 from gibbsdb.chem.heat import GAS_NAMES, GASES
-from gibbsdb.chem.identity import KEY_LENGTH, Structure, parse_structure, try_structure
 from gibbsdb.chem.polymers import chain_of
 from gibbsdb.chem.reactions import FROM_ELEMENTS, WATER_KEY, Reactant
 from gibbsdb.chem.spellings import glued_count, respellings
+from gibbsdb.chem.structure import KEY_LENGTH, Structure
 from gibbsdb.chem.tokens import NOT_TEXT, Token, classify, fold, is_storable
 from gibbsdb.errors import Refusal, quoted
 from gibbsdb.memory import Memory
@@ -25,6 +25,9 @@ REACTANT_COLUMNS = """c.compound_id, c.key, c.energy_key, c.name, c.smiles, c.in
     coalesce(c.protons, 0), coalesce(c.charge, 0)"""
 _SUGGESTIONS_PER_CALL = 100  # each one scans every name
 _MAX_REMEMBERED = 200_000
+
+type Xref = tuple[str, str]  # namespace and accession
+type KnownIds = Callable[[Collection[Xref]], dict[Xref, Reactant]]
 
 
 def unstored(structure: Structure) -> Reactant:
@@ -48,8 +51,11 @@ class Resolver:
     keeps it. Only a name or an id that they do not know is looked for in the releases that are active now.
     """
 
-    def __init__(self, connection: Connection, source_ids: list[int] | None = None) -> None:
-        self._connection = connection
+    def __init__(
+        self, connection: Connection, source_ids: list[int] | None = None, known: KnownIds | None = None
+    ) -> None:
+        """`known` gives at once what some of the ids mean in these releases."""
+        self._connection, self._known_ids = connection, known
         self._active: list[int] = scalar(connection, "SELECT active_source_ids()") or []
         self._own = source_ids or self._active
         self._later = [source_id for source_id in self._active if source_id not in self._own]
@@ -142,6 +148,8 @@ class Resolver:
         return self._connection.execute(query, parameters, binary=True).fetchall()
 
     def _chain(self, text: str) -> Reactant:
+        from gibbsdb.chem.identity import parse_structure
+
         chain = chain_of(text)
         assert chain is not None
         structure = parse_structure(chain.smiles)
@@ -163,14 +171,13 @@ class Resolver:
                    WHERE compound_id = ANY(%(wanted)s::int[]) AND source_id = ANY(%(sources)s::int[])"""
         return bool(reactant.compound_id and self._rows(query, [reactant.compound_id], None))
 
-    def by_id(
-        self, ids: Collection[tuple[str, str]], source_ids: list[int] | None = None
-    ) -> dict[tuple[str, str], Reactant]:
-        owners = self._owners(ids, source_ids)
+    def by_id(self, ids: Collection[Xref], source_ids: list[int] | None = None) -> dict[Xref, Reactant]:
+        known = self._known_ids(ids) if self._known_ids and (source_ids or self._own) == self._own else {}
+        owners = self._owners([xref for xref in ids if xref not in known], source_ids)
         reactants = self._reactants(set(owners.values()), source_ids)
-        return {xref: reactants[compound_id] for xref, compound_id in owners.items()}
+        return known | {xref: reactants[compound_id] for xref, compound_id in owners.items()}
 
-    def _owners(self, ids: Collection[tuple[str, str]], source_ids: list[int] | None) -> dict[tuple[str, str], int]:
+    def _owners(self, ids: Collection[Xref], source_ids: list[int] | None) -> dict[Xref, int]:
         """The compound id that each id was first given to."""
         rows = self._rows(
             """SELECT namespace, accession, compound_id
@@ -192,6 +199,10 @@ class Resolver:
         return found | {key: reactants[compound_id] for (_, key), compound_id in aliases.items()}
 
     def _by_structure(self, texts: Collection[str]) -> dict[str, Resolved]:
+        if not texts:
+            return {}
+        from gibbsdb.chem.identity import try_structure  # a question about stored compounds does not wait for RDKit
+
         structures = map_in_workers(try_structure, list(texts), "Standardising structures")
         stored = self.by_key({structure.key for structure in structures if isinstance(structure, Structure)})
         return {

@@ -1,8 +1,8 @@
 """What a long-lived connection must check before it answers from memory."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from gibbsdb.store.connection import Connection
+from psycopg import Cursor
 
 # alembic_version is locked first, here and by a restore, so that the two cannot deadlock.
 _STATE = """SELECT tableoid, version_num,
@@ -21,5 +21,6 @@ class State(NamedTuple):
         return self.tables_id == other.tables_id and self.revision == other.revision
 
 
-def read_state(connection: Connection, model: str) -> State:
-    return State(*connection.execute(_STATE, [model], prepare=True).fetchall()[0])
+def read_state(cursor: Cursor[Any], model: str) -> State:
+    """A cursor that is kept for this has less to set up."""
+    return State(*cursor.execute(_STATE, [model], prepare=True).fetchall()[0])

@@ -10,12 +10,13 @@ from gibbsdb.chem.condition_rows import ConditionRows, condition_rows
 from gibbsdb.chem.conditions import CHEMICAL_STANDARD, PER_LOG_UNIT, Conditions
 from gibbsdb.chem.reactions import Reactant, Reaction
 from gibbsdb.ingest.du_reactions import CALORIMETRY
+from gibbsdb.matrices import scaled_rows
 from gibbsdb.models.evidence import Evidence, Kind
 from gibbsdb.models.joint import Quantity
-from gibbsdb.models.linear import scaled_rows
 from gibbsdb.models.training_set import Unit, unit_matrix, unit_of
 from gibbsdb.prediction.shifts import plain_shifts, questions
 from gibbsdb.prediction.speciation import Speciation
+from gibbsdb.prediction.stoichiometry import stoichiometry_of
 from gibbsdb.store.catalogue import SUMMARIES, Observation
 
 _GRADES = {"A": Kind.GRADE_A, "B": Kind.GRADE_B, None: Kind.UNGRADED}
@@ -104,7 +105,7 @@ def gather_evidence(
     multiple = stored_multiple * [row.observation.scale for row in rows]
     conditions, quantity = condition_rows(row.conditions for row in rows), np.array([row.quantity for row in rows])
     reactions = [row.reaction for row in rows]
-    asked = questions(speciation, reactions, np.arange(len(rows)), conditions, quantity, thermal=True)
+    asked = questions(speciation, stoichiometry_of(reactions), np.arange(len(rows)), conditions, quantity, thermal=True)
     mixtures = asked.mixtures._replace(weights=scaled_rows(asked.mixtures.weights, 1 / stored_multiple))
     return Evidence(
         stoichiometry=unit_matrix(units, compounds),

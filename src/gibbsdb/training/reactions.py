@@ -19,6 +19,7 @@ from gibbsdb.prediction.estimator import Estimate, Estimator
 from gibbsdb.prediction.features import FeatureSource
 from gibbsdb.prediction.shifts import constants_of_reactions
 from gibbsdb.prediction.speciation import Speciation
+from gibbsdb.prediction.stoichiometry import stoichiometry_of
 from gibbsdb.store import catalogue, fingerprints, runs
 from gibbsdb.store.connection import Connection
 from gibbsdb.store.quantum import Computed
@@ -141,7 +142,9 @@ def predict(connection: Connection, plan: Plan, inputs: Inputs, fitted: Fitted) 
         for start in range(0, len(answered), _REACTIONS_PER_PASS):
             some = {key: inputs.reactions[key] for key in answered[start : start + _REACTIONS_PER_PASS]}
             reactions = list(some.values())
-            own = fitted.model.spreads(estimator.design(reactions), constants_of_reactions(speciation, reactions))
+            own = fitted.model.spreads(
+                estimator.design(stoichiometry_of(reactions)), constants_of_reactions(speciation, reactions)
+            )
             spreads.update(zip(some, own, strict=True))
     return Answers(estimates, spreads)
 

@@ -11,8 +11,8 @@ from gibbsdb.chem.quantum.mopac import Pm7
 from gibbsdb.chem.species import SpeciesTable, without_magnesium
 from gibbsdb.models.linear import LinearModel
 from gibbsdb.models.training_set import TrainingSet
-from gibbsdb.prediction.estimator import stoichiometry_of
 from gibbsdb.prediction.predictor import Predictor
+from gibbsdb.prediction.stoichiometry import stoichiometry_of
 from gibbsdb.store import redox
 from gibbsdb.store.connection import Connection
 from gibbsdb.training.redox_couples import Couple, Reagents, deviation_mv, millimolar_potentials
@@ -77,9 +77,9 @@ def from_gp_unseen(
     `dual` [units] is that fit's `Fit.dual`, from which a unit's share is taken out without fitting again.
     """
     reagents = Reagents.of(gp)
-    design, hydrogens = gp.estimator.design([reagents.half_reaction(couple) for couple in couples])
+    reactions = gp.estimator.design(stoichiometry_of([reagents.half_reaction(couple) for couple in couples]))
     own_units = [np.flatnonzero(units_with_reduced_form(training, [couple])) for couple in couples]
-    unseen = model.predict_without(design, hydrogens, dual, own_units)
+    unseen = model.predict_without(reactions.features, reactions.hydrogens, dual, own_units)
     return Potentials(millimolar_potentials(couples, unseen.mean), deviation_mv(unseen.sd))
 
 

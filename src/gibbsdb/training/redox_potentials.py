@@ -8,9 +8,10 @@ from rdkit import Chem
 
 from gibbsdb.chem.reactions import Reaction
 from gibbsdb.chem.redox import ALCOHOL, AMINE, flat, single_reductions
+from gibbsdb.matrices import compressed
 from gibbsdb.models.training_set import TrainingSet
-from gibbsdb.prediction.estimator import stoichiometry_of
 from gibbsdb.prediction.predictor import Predictor
+from gibbsdb.prediction.stoichiometry import stoichiometry_of
 from gibbsdb.store import catalogue, redox
 from gibbsdb.store.connection import Connection
 from gibbsdb.training.measurements import training_set_of
@@ -79,7 +80,7 @@ def _derived(training: TrainingSet, reagents: Reagents) -> tuple[list[Couple], n
     stoichiometry, compounds = stoichiometry_of([reagents.half_reaction(couple) for couple in couples])
     column_of = {compound.energy_key: at for at, compound in enumerate(training.compounds)}
     wanted = np.zeros((len(couples), len(column_of)))
-    wanted[:, [column_of[compound.energy_key] for compound in compounds]] = stoichiometry.toarray()
+    wanted[:, [column_of[compound.energy_key] for compound in compounds]] = compressed(stoichiometry).toarray()
 
     weights = np.minimum(training.support, _MAX_SUPPORT) ** 0.5
     measured = training.stoichiometry.toarray() * weights[:, None]

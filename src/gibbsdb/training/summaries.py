@@ -135,7 +135,7 @@ def _table_rows(predictor: Predictor, summaries: list[_Summary], ids: dict[int, 
     conditions = condition_rows(one.conditions for one in summaries)
     fitted = predictor.linearise(reactions, conditions, quantity).shift
     if quantity != Quantity.TDS:
-        fitted += predictor.estimator.model.predict(*predictor.estimator.design(reactions)).mean
+        fitted += predictor.estimator.predict(reactions).mean
     for one, value in zip(summaries, (fitted + [one.residual for one in summaries]).tolist(), strict=True):
         terms = [(count, _token(reactant, ids)) for reactant, count in one.reaction.terms]
         yield one.conditions._asdict() | {
