@@ -86,7 +86,9 @@ def test_the_intervals_hold_their_level_on_a_third_of_the_measurements(db, proto
     whole = training_set_of(session.connection, gp)
     training = replace(whole.subset(np.flatnonzero(whole.structured & ~whole.solute)[::3]), calculations=None)
     folds = random_folds(len(training.dg)) if protocol == "nested" else family_folds(training)
-    held = protocols.cross_validate("gp", gp.run.parameters, training, gp.features.design(training.compounds), folds)
+    (held,) = protocols.cross_validate(
+        [protocols.Setup("gp", gp.run.parameters)], training, gp.features.design(training.compounds), folds
+    )
     scores = {one.subset: one for one in protocols.reaction_scores("gp", protocol, training, held, {})}
     assert scores["all"].coverage_95 >= least_coverage(scores["all"].n)
     assert scores["sd_low"].mae < scores["sd_high"].mae

@@ -36,7 +36,8 @@ def using(pool: Executor) -> Iterator[None]:
         _chosen_pool.reset(token)
 
 
-def worker_pool() -> Executor:
+def worker_pool(most: int | None = None) -> Executor:
+    """`most` limits the number of local processes."""
     from multiprocessing import current_process
 
     if chosen := _chosen_pool.get():
@@ -48,9 +49,15 @@ def worker_pool() -> Executor:
     from joblib import cpu_count
     from joblib.externals.loky import get_reusable_executor
 
-    one_thread = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+    one_thread = dict.fromkeys(
+        ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "TF_NUM_INTRAOP_THREADS", "TF_NUM_INTEROP_THREADS"), "1"
+    )
     return get_reusable_executor(
-        max_workers=cpu_count(), timeout=60, env=one_thread, initializer=_watch_parent, initargs=(os.getpid(),)
+        max_workers=min(cpu_count(), most or cpu_count()),
+        timeout=60,
+        env=one_thread,
+        initializer=_watch_parent,
+        initargs=(os.getpid(),),
     )
 
 
@@ -75,6 +82,15 @@ def progress_bar(total: int, label: str) -> Any:
     from tqdm import tqdm
 
     return tqdm(total=total, desc=label, leave=False, disable=None if log.isEnabledFor(logging.INFO) else True)
+
+
+@contextmanager
+def as_memory_allows(bytes_each: float) -> Iterator[None]:
+    """For work of which each local worker needs this much."""
+    import psutil
+
+    with using(worker_pool(most=max(int(psutil.virtual_memory().available / bytes_each), 1))):
+        yield
 
 
 def stream_in_workers[Item, Result](function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:

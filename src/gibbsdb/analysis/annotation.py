@@ -27,6 +27,7 @@ from gibbsdb.chem.conditions import GAS_CONSTANT, NORMAL_95, REFERENCE, Conditio
 from gibbsdb.chem.supported_conditions import extrapolation_notes
 from gibbsdb.errors import Refusal
 from gibbsdb.ingest.metabolite_ids import Given, compartment_of
+from gibbsdb.ingest.model_outline import ModelReaction, Outline
 from gibbsdb.ingest.pathway_records import Bounds
 from gibbsdb.ingest.sbml_notes import OWN_PREFIX
 from gibbsdb.models.joint import JointModel
@@ -84,7 +85,7 @@ class Annotation:
             reaction.notes = kept | {key: str(value) for key, value in values.items() if not pd.isna(value)}
 
 
-def annotate(connection: Connection, predictor: Predictor, model: cobra.Model, options: Options) -> Annotation:
+def annotate(connection: Connection, predictor: Predictor, model: Outline, options: Options) -> Annotation:
     """Match the metabolites, estimate each reaction where it happens, and find the directions that are feasible."""
     compartments, structures, default_bounds, bounds, potentials = options
     matches = match_metabolites(predictor.resolver, model.metabolites, structures)
@@ -94,7 +95,7 @@ def annotate(connection: Connection, predictor: Predictor, model: cobra.Model, o
 
     columns: Columns = {"reaction_id": [reaction.id for reaction in model.reactions]}
     columns |= predictor.columns(
-        [one.reaction for one in model.reactions],
+        [one.equation for one in model.reactions],
         Answered(answers, at_reference(answers)),
         condition_rows([REFERENCE]),
         Extras(),
@@ -120,7 +121,7 @@ def _move_to_compartments(columns: Columns, predictor: Predictor, answers: list[
     sd[at] = np.hypot(of_chemistry, np.linalg.norm(estimated.transport_errors, axis=1))
 
 
-def _terms(reaction: cobra.Reaction, matches: dict[str, Match]) -> list[Term]:
+def _terms(reaction: ModelReaction, matches: dict[str, Match]) -> list[Term]:
     terms = [
         Term(
             one.id,

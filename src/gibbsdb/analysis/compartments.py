@@ -4,7 +4,7 @@ import logging
 import math
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -18,14 +18,12 @@ from gibbsdb.chem.reactions import PROTON_KEY, Reactant, Reaction, net
 from gibbsdb.chem.species import Species, species_table
 from gibbsdb.errors import GibbsdbError, NotThere, Refusal
 from gibbsdb.ingest.metabolite_ids import compartment_of
+from gibbsdb.ingest.model_outline import Outline
 from gibbsdb.models.joint import Linearised
 from gibbsdb.prediction.potentials import Supply
 from gibbsdb.prediction.predictor import Predictor
 from gibbsdb.store.connection import Connection
 from gibbsdb.store.transform import energies_at
-
-if TYPE_CHECKING:
-    import cobra
 
 log = logging.getLogger(__name__)
 
@@ -81,9 +79,7 @@ def chemistry_of(terms: Sequence[Term]) -> Reaction:
     return net(participant for term in terms for participant in term.participants)
 
 
-def compartments_of(
-    model: cobra.Model, defaults: Conditions, given: Settings, cell: Cell | None
-) -> dict[str, Compartment]:
+def compartments_of(model: Outline, defaults: Conditions, given: Settings, cell: Cell | None) -> dict[str, Compartment]:
     """By id, every compartment of the model. The main one is the cytosol, or else the one with most metabolites."""
     return settle_compartments(
         Counter(map(compartment_of, model.metabolites)), model.compartments, defaults, given, cell

@@ -3,7 +3,7 @@
 import logging
 import math
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,10 +12,8 @@ from gibbsdb.analysis.metabolites import Match
 from gibbsdb.chem.reactions import NO_CONCENTRATION, Reactant
 from gibbsdb.errors import GibbsdbError, quoted
 from gibbsdb.ingest.metabolite_ids import base_id, compartment_of
+from gibbsdb.ingest.model_outline import Outline
 from gibbsdb.ingest.pathway_records import USUAL_BOUNDS, Bounds
-
-if TYPE_CHECKING:
-    import cobra
 
 log = logging.getLogger(__name__)
 
@@ -82,7 +80,7 @@ def _fitting_bounds(match: Match, place: Compartment) -> Bounds:
 
 
 def metabolite_bounds(
-    model: cobra.Model,
+    model: Outline,
     matches: Mapping[str, Match],
     compartments: Compartments,
     default: Bounds | None,

@@ -1,14 +1,10 @@
 """The directions that a model's reactions can take, called only where they are safe to apply."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 import pandas as pd
 
 from gibbsdb.chem.conditions import NORMAL_95
-
-if TYPE_CHECKING:
-    import cobra
+from gibbsdb.ingest.model_outline import Outline
 
 ROUNDING_KJ_MOL = 1e-9  # what is left where equal terms cancel
 KEPT_GROWTH = 0.9  # with less than this share of its objective, a model has lost its growth
@@ -21,7 +17,7 @@ def add_notes(rows: pd.DataFrame, notes: dict[int, str]) -> None:
     rows.loc[list(notes), "detail"] = ["; ".join(filter(None, both)) for both in details]
 
 
-def add_directions(rows: pd.DataFrame, model: cobra.Model) -> None:
+def add_directions(rows: pd.DataFrame, model: Outline) -> None:
     margin = NORMAL_95 * rows["sd_kj_mol"] + ROUNDING_KJ_MOL
     has_direction = rows["dg_min_kj_mol"].notna() & (rows["status"] != "half_reaction")
     forward = has_direction & (rows["dg_max_kj_mol"] + margin < 0)
@@ -39,7 +35,7 @@ def add_directions(rows: pd.DataFrame, model: cobra.Model) -> None:
     rows["bounds_disagree"] = excluded.reshape(2, -1).any(axis=0)
 
 
-def _needed_for_growth(model: cobra.Model, excluded: np.ndarray, rows: pd.DataFrame) -> list[int]:
+def _needed_for_growth(model: Outline, excluded: np.ndarray, rows: pd.DataFrame) -> list[int]:
     """The reactions that must keep an excluded direction, if growth is lost without. The least uphill go first."""
     from gibbsdb.analysis.networks import network_of  # SciPy's solvers take a moment to import
     from gibbsdb.models.flux_balance import Floor, best_fluxes, by_direction, cheapest_fluxes, running, short_of

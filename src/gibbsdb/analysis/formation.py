@@ -1,6 +1,6 @@
 """The formation energies of a model's metabolites, for other tools."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -9,10 +9,8 @@ from gibbsdb.analysis.compartments import Compartments, Term, chemistry_of, in_c
 from gibbsdb.analysis.metabolites import Match
 from gibbsdb.chem.reactions import R_GROUP, Reactant
 from gibbsdb.ingest.metabolite_ids import compartment_of
+from gibbsdb.ingest.model_outline import Outline
 from gibbsdb.prediction.predictor import Predictor
-
-if TYPE_CHECKING:
-    import cobra
 
 
 class FormationEnergies(NamedTuple):
@@ -21,7 +19,7 @@ class FormationEnergies(NamedTuple):
 
 
 def formation_energies(
-    predictor: Predictor, model: cobra.Model, matches: dict[str, Match], compartments: Compartments
+    predictor: Predictor, model: Outline, matches: dict[str, Match], compartments: Compartments
 ) -> FormationEnergies:
     """Each at the conditions of its compartment. A reaction within one compartment has the sum of these."""
     known = [one for one in model.metabolites if isinstance(matches[one.id].found, Reactant)]

@@ -3,7 +3,6 @@
 import logging
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING
 
 from gibbsdb.analysis.annotation import Annotation
 from gibbsdb.analysis.concentrations import Ratio, check_bounds, has_concentration, readings_of_ratio
@@ -12,12 +11,10 @@ from gibbsdb.chem.reactions import Reactant
 from gibbsdb.errors import GibbsdbError, quoted
 from gibbsdb.ingest.measured_concentrations import Measured
 from gibbsdb.ingest.metabolite_ids import base_id, compartment_of
+from gibbsdb.ingest.model_outline import Outline
 from gibbsdb.ingest.pathway_records import Bounds
 from gibbsdb.ingest.rows import set_once
 from gibbsdb.store.resolver import Resolver
-
-if TYPE_CHECKING:
-    import cobra
 
 log = logging.getLogger(__name__)
 
@@ -25,7 +22,7 @@ log = logging.getLogger(__name__)
 class MetaboliteNames:
     """A name is an id of the model, that id without its compartment, or any name or id of the compound."""
 
-    def __init__(self, resolver: Resolver, model: cobra.Model, annotation: Annotation) -> None:
+    def __init__(self, resolver: Resolver, model: Outline, annotation: Annotation) -> None:
         self._resolver = resolver
         self._main = next((name for name, own in annotation.compartments.items() if own.is_main), "")
         self._compartments = {own: model.compartments.get(own) or "" for own in annotation.compartments}

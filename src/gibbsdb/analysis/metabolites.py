@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from gibbsdb.chem.assumptions import is_stand_in
 from gibbsdb.chem.carriers import protein_of
@@ -16,11 +16,9 @@ from gibbsdb.chem.sites import can_have_charge
 from gibbsdb.errors import GibbsdbError, Refusal, quoted
 from gibbsdb.ingest.formulas import read_formula
 from gibbsdb.ingest.metabolite_ids import Given, base_id, candidate_tokens, kind_of_token
+from gibbsdb.ingest.model_outline import Metabolite
 from gibbsdb.store.names import Resolved
 from gibbsdb.store.resolver import Resolver
-
-if TYPE_CHECKING:
-    import cobra
 
 _NAMED_COMPARTMENT = re.compile(r" \[[\w ]+\]$")  # as in "ATP [cytoplasm]"
 _MAJORITY = 3  # namespaces that must agree, for each one that names another compound
@@ -79,7 +77,7 @@ def _is_undrawn(found: Reactant) -> bool:
     return bool(protein_of(found)) or (found.key in NO_CONCENTRATION and found.key not in (WATER_KEY, PROTON_KEY))
 
 
-def _written(metabolite: cobra.Metabolite, *, has_charges: bool) -> _Written:
+def _written(metabolite: Metabolite, *, has_charges: bool) -> _Written:
     charge = metabolite.charge if has_charges else None
     formula = read_formula(str(metabolite.formula or "").replace("FULLR", R_GROUP), 0)
     whole_charge = None if charge is None or charge != charge else int(charge)  # a .mat file has NaN for a blank
@@ -89,7 +87,7 @@ def _written(metabolite: cobra.Metabolite, *, has_charges: bool) -> _Written:
 
 
 def match_metabolites(
-    resolver: Resolver, metabolites: Sequence[cobra.Metabolite], structures: Mapping[str, Given]
+    resolver: Resolver, metabolites: Sequence[Metabolite], structures: Mapping[str, Given]
 ) -> dict[str, Match]:
     """`structures` goes by metabolite id, with or without the compartment.
 
@@ -139,7 +137,7 @@ def _is_unknown(match: Match) -> bool:
     return isinstance(match.found, Refusal) and match.found.status != "ambiguous"
 
 
-def _with_species(metabolite: cobra.Metabolite, match: Match, written: _Written) -> Match:
+def _with_species(metabolite: Metabolite, match: Match, written: _Written) -> Match:
     """What crosses a membrane unchanged needs no more than its formula and charge."""
     if isinstance(match.found, Reactant) or written.protons is None:
         return match
@@ -162,7 +160,7 @@ def _polymer_unit(resolver: Resolver, tokens: list[str], written: _Written) -> M
     return None
 
 
-def _choose(metabolite: cobra.Metabolite, candidates: dict[str, Resolved], written: _Written) -> Match:
+def _choose(metabolite: Metabolite, candidates: dict[str, Resolved], written: _Written) -> Match:
     def refused(status: str, detail: str) -> Match:
         return Match(Refusal(status, detail), None, written.protons, written.charge)
 

@@ -1,4 +1,4 @@
-"""A COBRApy model as arrays."""
+"""A model as arrays."""
 
 from typing import TYPE_CHECKING
 
@@ -6,16 +6,15 @@ import numpy as np
 from scipy import sparse
 
 from gibbsdb.errors import GibbsdbError
+from gibbsdb.ingest.model_outline import Outline
 from gibbsdb.models.flux_balance import Network
 
 if TYPE_CHECKING:
     import cobra
 
 
-def network_of(model: cobra.Model) -> Network:
+def network_of(model: Outline) -> Network:
     """An objective that the model minimises has its sign turned."""
-    from cobra.util import linear_reaction_coefficients
-
     row_of = {one.id: row for row, one in enumerate(model.metabolites)}
     entries = [
         (count, row_of[one.id], column)
@@ -24,9 +23,7 @@ def network_of(model: cobra.Model) -> Network:
     ]
     counts, rows, columns = np.array(entries, float).reshape(-1, 3).T
     shape = len(model.metabolites), len(model.reactions)
-    objective = np.zeros(len(model.reactions))
-    for reaction, weight in linear_reaction_coefficients(model).items():
-        objective[model.reactions.index(reaction)] = weight
+    objective = np.array([model.objective.get(one.id, 0) for one in model.reactions], float)
     return Network(
         sparse.csr_array((counts, (rows.astype(int), columns.astype(int))), shape=shape),
         np.array([reaction.bounds for reaction in model.reactions], float).reshape(-1, 2),
@@ -47,5 +44,5 @@ def check_plain(model: cobra.Model) -> None:
         )
 
 
-def objective_sign(model: cobra.Model) -> int:
-    return -1 if model.objective_direction == "min" else 1
+def objective_sign(model: Outline) -> int:
+    return -1 if model.minimises else 1

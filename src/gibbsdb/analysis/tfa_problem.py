@@ -1,7 +1,7 @@
 """A model, its energies and what a user knows of its concentrations, as a problem of thermodynamic flux balance."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from gibbsdb.analysis.annotation import Annotation
 from gibbsdb.analysis.metabolite_names import MetaboliteNames
@@ -9,12 +9,10 @@ from gibbsdb.analysis.model_state import ModelState, model_state
 from gibbsdb.analysis.networks import network_of, objective_sign
 from gibbsdb.errors import GibbsdbError
 from gibbsdb.ingest.measured_concentrations import Measured
+from gibbsdb.ingest.model_outline import Outline
 from gibbsdb.ingest.pathway_records import Bounds
 from gibbsdb.models.flux_balance import Network
 from gibbsdb.store.resolver import Resolver
-
-if TYPE_CHECKING:
-    import cobra
 
 MAX_REACTIONS = 20_000  # their covariance is dense
 
@@ -28,7 +26,7 @@ class Problem(NamedTuple):
 
 def pose(
     resolver: Resolver,
-    model: cobra.Model,
+    model: Outline,
     annotation: Annotation,
     ratios: Mapping[str, Bounds],
     measured: Mapping[Measured, Bounds],

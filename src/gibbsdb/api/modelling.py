@@ -9,6 +9,7 @@ import pandas as pd
 from gibbsdb.api.client import Client, checked
 from gibbsdb.chem.conditions import REFERENCE, Conditions
 from gibbsdb.errors import GibbsdbError
+from gibbsdb.ingest.model_outline import Model, Outline, outline_of
 from gibbsdb.prediction.potentials import Potentials
 
 if TYPE_CHECKING:
@@ -27,7 +28,7 @@ type Measured = str | Path | Mapping[str, float | tuple[float, float]]
 class Modelling(Client):
     def annotation(
         self,
-        cobra_model: cobra.Model,
+        cobra_model: Model,
         *,
         compartments: Mapping[str, Mapping[str, float]] | None = None,
         preset: str | None = None,
@@ -54,39 +55,40 @@ class Modelling(Client):
         from gibbsdb.analysis.compartments import Cell, compartments_of
 
         conditions = checked(REFERENCE.ph if ph is None else ph, ionic_strength, pmg, temperature)
-        places = compartments_of(cobra_model, conditions, compartments or {}, Cell(preset, ph) if preset else None)
+        outline = outline_of(cobra_model)
+        places = compartments_of(outline, conditions, compartments or {}, Cell(preset, ph) if preset else None)
         options = Options(places, structures or {}, concentration_range, bounds or {}, Potentials(carriers, potential))
         with self._predictor(model, run) as predictor:
-            return annotate(self._session.connection, predictor, cobra_model, options)
+            return annotate(self._session.connection, predictor, outline, options)
 
-    def annotate(self, cobra_model: cobra.Model, **options: Any) -> pd.DataFrame:
+    def annotate(self, cobra_model: Model, **options: Any) -> pd.DataFrame:
         """One prediction row for each reaction of a COBRApy model. Takes the options of `annotation`."""
         return self.annotation(cobra_model, **options).reactions
 
-    def model_formation_energies(self, cobra_model: cobra.Model, **options: Any) -> FormationEnergies:
+    def model_formation_energies(self, cobra_model: Model, **options: Any) -> FormationEnergies:
         """ΔfG′° of a model's `.metabolites`, with their `.covariance`. Takes the options of `annotation`."""
         from gibbsdb.analysis.formation import formation_energies
 
         if options.get("carriers") or options.get("potential") is not None:
             raise GibbsdbError("a given potential applies to reactions, and not to formation energies")
-        annotation = self.annotation(cobra_model, **options)
+        annotation = self.annotation(outline := outline_of(cobra_model), **options)
         with self._predictor(options.get("model"), options.get("run")) as predictor:
-            return formation_energies(predictor, cobra_model, annotation.matches, annotation.compartments)
+            return formation_energies(predictor, outline, annotation.matches, annotation.compartments)
 
     def _second_law(
-        self, cobra_model: cobra.Model, ratios: Ranges | None, measured: Measured | None, options: dict[str, Any]
+        self, cobra_model: Model, ratios: Ranges | None, measured: Measured | None, options: dict[str, Any]
     ) -> Problem:
         from gibbsdb.analysis.tfa_problem import pose
         from gibbsdb.ingest.measured_concentrations import measured_bounds
 
         levels = measured_bounds(measured or {})
-        annotation = self.annotation(cobra_model, **options)
+        annotation = self.annotation(outline := outline_of(cobra_model), **options)
         with self._predictor(options.get("model"), options.get("run")) as predictor:
-            return pose(predictor.resolver, cobra_model, annotation, ratios or {}, levels)
+            return pose(predictor.resolver, outline, annotation, ratios or {}, levels)
 
     def flux_solution(
         self,
-        cobra_model: cobra.Model,
+        cobra_model: Model,
         *,
         ratios: Ranges | None = None,
         measured: Measured | None = None,
@@ -105,10 +107,11 @@ class Modelling(Client):
         from gibbsdb.analysis.networks import check_plain
         from gibbsdb.analysis.tfa import Request, solve
 
-        check_plain(cobra_model)
+        if not isinstance(cobra_model, Outline):
+            check_plain(cobra_model)
         return solve(self._second_law(cobra_model, ratios, measured, options), Request(fraction, ranges, relax))
 
-    def tfa(self, cobra_model: cobra.Model, **options: Any) -> pd.DataFrame:
+    def tfa(self, cobra_model: Model, **options: Any) -> pd.DataFrame:
         """One row for each reaction, with its `flux` and `dg_kj_mol`. Takes the options of `flux_solution`."""
         return self.flux_solution(cobra_model, **options).reactions
 

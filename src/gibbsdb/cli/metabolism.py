@@ -73,7 +73,8 @@ def annotate(
     options = _annotation_options(context.params)
     if write_model:
         metabolic_models.check_writable(write_model)
-    database, cobra_model = gibbsdb.connect(), metabolic_models.read_model(model_file)
+    database = gibbsdb.connect()
+    cobra_model: Any = (metabolic_models.read_model if write_model else metabolic_models.read_outline)(model_file)
     result = database.annotation(cobra_model, **options)
     formed = database.model_formation_energies(cobra_model, **options) if formation or formation_covariance else None
     show(result.reactions, row_format, output)
@@ -131,12 +132,12 @@ def tfa(
     output: o.Output = None,
 ) -> None:
     """Flux balance of a model under the second law, with each reaction's flux and ΔG′."""
-    from gibbsdb.ingest.metabolic_models import read_model
+    from gibbsdb.ingest.metabolic_models import read_outline
 
     options = _annotation_options(context.params)
     options.update(ratios=m.ranges(ratio, "--ratio"), measured=measured)
     result = gibbsdb.connect().flux_solution(
-        read_model(model_file), fraction=fraction, ranges=ranges or range_of or False, relax=relax, **options
+        read_outline(model_file), fraction=fraction, ranges=ranges or range_of or False, relax=relax, **options
     )
     show(result.reactions, row_format, output)
     if concentrations:

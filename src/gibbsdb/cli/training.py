@@ -27,6 +27,7 @@ def build(
 ) -> None:
     """Migrate, ingest, train, predict, and promote what passes the gate."""
     from gibbsdb.jobs import building, gate, loading
+    from gibbsdb.jobs.reading_ahead import reading_ahead
     from gibbsdb.store.connection import connect
     from gibbsdb.store.migrate import migrate
     from gibbsdb.training import plans
@@ -35,17 +36,19 @@ def build(
     located = loading.locate_for_build(data, download=download, accept_kegg_terms=accept_kegg_terms)
     if download and not any(one.source.name == "kegg" for one in located):
         log.warning("Skipping KEGG. %s", loading.ACCEPT_KEGG)
-    migrate()
-    with connect() as connection:
-        plans.require_current_readers(connection, [one.source.name for one in located])
-        if run_ids := building.settled_runs(connection, located):
-            gate.promote_unless_worse(connection, run_ids)  # says again which of them are held back
-            log.info("Up to date with the sources: nothing to do")
-            return
-    log.info("Starting the build flow")
-    from gibbsdb.flows.build import build as build_flow
+    # Dask's workers are reached only from within the flow.
+    with reading_ahead({} if dask else {one.provenance: one.read for one in loading.not_yet_loaded(located)}):
+        migrate()
+        with connect() as connection:
+            plans.require_current_readers(connection, [one.source.name for one in located])
+            if run_ids := building.settled_runs(connection, located):
+                gate.promote_unless_worse(connection, run_ids)  # says again which of them are held back
+                log.info("Up to date with the sources: nothing to do")
+                return
+        log.info("Starting the build flow")
+        from gibbsdb.flows.build import build as build_flow
 
-    run_ids = build_flow(data, download, accept_kegg_terms, dask)
+        run_ids = build_flow(data, download, accept_kegg_terms, dask)
     with connect() as connection:
         _report_runs(connection, run_ids)
 

@@ -11,7 +11,7 @@ from rdkit import Chem
 
 from gibbsdb.chem.identity import capped
 from gibbsdb.models.folds import ALWAYS_TRAINS, compound_folds
-from gibbsdb.models.protocols import cross_validate
+from gibbsdb.models.protocols import Setup, cross_validate
 from gibbsdb.models.scores import score_subsets
 from gibbsdb.models.training_set import TrainingSet
 from gibbsdb.prediction.predictor import Predictor
@@ -72,6 +72,6 @@ def evaluate_clusters(connection: Connection, predictor: Predictor) -> None:
         return
     log.info("Evaluating %s (run %d): %s", run.model, run.run_id, CLUSTERS)
     compounds = predictor.features.design(training.compounds)
-    held = cross_validate(run.model, run.parameters, training, compounds, *_folds(training, formed))
+    (held,) = cross_validate([Setup(run.model, run.parameters)], training, compounds, *_folds(training, formed))
     subsets = _subsets(training, formed)
     add_scores(connection, run.run_id, score_subsets(run.model, CLUSTERS, subsets, training.dg, held.mean, held.sd))

@@ -1,6 +1,7 @@
 """Scores models of reactions on the same folds."""
 
 import logging
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -8,10 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from gibbsdb.models import protocols
+from gibbsdb.models.design import Design
 from gibbsdb.models.fit import Fit
 from gibbsdb.models.folds import family_folds, random_folds
 from gibbsdb.models.linear import Held
-from gibbsdb.models.registry import DEFAULT_MODEL
+from gibbsdb.models.registry import DEFAULT_MODEL, SHARED
 from gibbsdb.models.row_scores import row_scores
 from gibbsdb.models.scores import Comparison, compare
 from gibbsdb.models.training_set import TrainingSet
@@ -26,6 +28,8 @@ from gibbsdb.training.measurements import further_subsets, training_set_of
 log = logging.getLogger(__name__)
 
 _ZERO = "zero"  # the baseline that answers 0 kJ/mol to everything
+# The papers select and tune on all rows and then leave one out, which is what loo does too.
+_ONE_FIT = ("loo", "paper")
 
 
 class _Judged(NamedTuple):
@@ -37,7 +41,13 @@ class _Judged(NamedTuple):
 
 def evaluate_reaction_models(connection: Connection, chosen: Sequence[runs.Run], wanted: Sequence[str]) -> None:
     """Store each run's scores under the wanted protocols, and compare with gp those that had the same sources."""
-    judged = [_judge(connection, run, wanted) for run in chosen]
+    alike = defaultdict(list)
+    for run in chosen:
+        shared = tuple(run.parameters[name] for name in SHARED)
+        alike[run.feature_set, run.species_set_id, tuple(run.source_ids), tuple(run.observation_ids), shared].append(
+            run
+        )
+    judged = [one for own in alike.values() for one in _judge_together(connection, own, wanted)]
     if default := next((one for one in judged if one.run.model == DEFAULT_MODEL), None):
         for one in judged:
             if one is not default and _measurements(connection, one.run) == _measurements(connection, default.run):
@@ -49,22 +59,43 @@ def _measurements(connection: Connection, run: runs.Run) -> tuple[list[int], str
     return catalogue.with_measurements(connection, run.source_ids), run.parameters["measurements"]
 
 
-def _judge(connection: Connection, run: runs.Run, wanted: Sequence[str]) -> _Judged:
-    predictor = Predictor(connection, run)
+class _Data(NamedTuple):
+    training: TrainingSet
+    compounds: Design
+    subsets: dict[str, np.ndarray]
+
+
+def _judge_together(connection: Connection, chosen: list[runs.Run], wanted: Sequence[str]) -> list[_Judged]:
+    """Runs that trained on the same measurements and features, so that their fits to a fold can share work."""
+    predictor = Predictor(connection, chosen[0])
     training = training_set_of(connection, predictor)
     compounds = predictor.features.design(training.compounds)
-    subsets = further_subsets(connection, run.source_ids, training)
+    data = _Data(training, compounds, further_subsets(connection, chosen[0].source_ids, training))
+    setups = [protocols.Setup(run.model, run.parameters) for run in chosen]
+    refitted = {}
+    for protocol in (one for one in wanted if one not in _ONE_FIT):
+        log.info("Evaluating %s: %s", ", ".join(f"{run.model} (run {run.run_id})" for run in chosen), protocol)
+        folds = random_folds(len(training.dg)) if protocol == "nested" else family_folds(training)
+        refitted[protocol] = protocols.cross_validate(setups, training, compounds, folds)
+    return [
+        _judge(connection, run, data, wanted, {protocol: every[at] for protocol, every in refitted.items()})
+        for at, run in enumerate(chosen)
+    ]
+
+
+def _judge(
+    connection: Connection, run: runs.Run, data: _Data, wanted: Sequence[str], refitted: dict[str, Held]
+) -> _Judged:
+    training, compounds, subsets = data
     whole: Fit | None = None
     errors = {}
     for protocol in wanted:
-        log.info("Evaluating %s (run %d): %s", run.model, run.run_id, protocol)
-        if protocol in ("loo", "paper"):
-            # The papers select and tune on all rows and then leave one out, which is what loo does too.
+        if protocol in _ONE_FIT:
+            log.info("Evaluating %s (run %d): %s", run.model, run.run_id, protocol)
             whole = whole or protocols.fit_model(run.model, run.parameters, training, compounds)
             held, in_range = whole.held, whole.in_range
         else:
-            folds = random_folds(len(training.dg)) if protocol == "nested" else family_folds(training)
-            held, in_range = protocols.cross_validate(run.model, run.parameters, training, compounds, folds), None
+            held, in_range = refitted[protocol], None
         scores = protocols.reaction_scores(run.model, protocol, training, held, subsets, in_range)
         if protocol == "family" and run.model == DEFAULT_MODEL:
             zero = protocols.reaction_scores(_ZERO, protocol, training, Held(0 * held.mean, held.sd), subsets)

@@ -3,18 +3,16 @@
 import importlib.util
 from fractions import Fraction
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from gibbsdb.chem.equations import Terms, format_equation
 from gibbsdb.chem.lipids import lipid_named
 from gibbsdb.chem.tokens import classify
 from gibbsdb.ingest.formulas import read_formula
+from gibbsdb.ingest.metabolic_models import read_outline
 from gibbsdb.ingest.metabolite_ids import base_id, candidate_tokens
+from gibbsdb.ingest.model_outline import Metabolite
 from gibbsdb.ingest.structures import standardise
 from gibbsdb.store.records import CompoundRecord, ReactionRecord, Rejection, Release
-
-if TYPE_CHECKING:
-    import cobra
 
 _TRUSTED_ALIASES = ("kegg", "seed", "metacyc")  # its lists of ChEBI ids take in isomers and whole classes
 
@@ -25,7 +23,7 @@ def model_path() -> Path:
     return Path(package.origin).parent / "data" / "iJO1366.xml.gz"
 
 
-def _compound(metabolite: cobra.Metabolite) -> CompoundRecord:
+def _compound(metabolite: Metabolite) -> CompoundRecord:
     """eQuilibrator's table has no structure for many BiGG ids, and the model has their aliases or a telling name."""
     accession, tokens = base_id(metabolite), map(classify, candidate_tokens(metabolite))
     aliases = [(token.namespace, token.text) for token in tokens if token.namespace in _TRUSTED_ALIASES]
@@ -37,21 +35,20 @@ def _compound(metabolite: cobra.Metabolite) -> CompoundRecord:
         name=metabolite.name,
         submitted=lipid if lipid and "/" not in lipid else None,  # the place of a double bond would be a guess
         aliases=aliases,
-        formula=read_formula(metabolite.formula or "", metabolite.charge or 0),
+        formula=read_formula(metabolite.formula or "", int(metabolite.charge or 0)),
     )
 
 
 def read(path: Path) -> Release:
-    from cobra.io import read_sbml_model
-
-    model, release = read_sbml_model(str(path)), Release(links_aliases=True)
+    model, release = read_outline(path), Release(links_aliases=True)
     release.implied = list({base_id(one): _compound(one) for one in model.metabolites}.values())
     standardise(release.implied)
     for reaction in model.reactions:
         place = f"reaction {reaction.id}"
-        if reaction.boundary or len(reaction.compartments) > 1:
-            reason = "it is an exchange" if reaction.boundary else "it crosses a membrane"
-            release.rejections.append(Rejection(place, reaction.reaction, "unsupported", reason, "bigg", reaction.id))
+        is_exchange = len(reaction.metabolites) == 1
+        if is_exchange or len({one.compartment for one in reaction.metabolites}) > 1:
+            reason = "it is an exchange" if is_exchange else "it crosses a membrane"
+            release.rejections.append(Rejection(place, reaction.equation, "unsupported", reason, "bigg", reaction.id))
             continue
         terms: Terms = [
             (Fraction(str(coefficient)), f"bigg:{base_id(metabolite)}")

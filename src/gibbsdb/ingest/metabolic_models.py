@@ -1,5 +1,6 @@
 """Genome-scale models, read and written with COBRApy."""
 
+from contextlib import suppress
 from io import BytesIO, StringIO
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -8,10 +9,12 @@ from xml.etree import ElementTree
 
 import numpy as np
 
+from gibbsdb.collector import collector_paused
 from gibbsdb.errors import GibbsdbError
-from gibbsdb.ingest import sbml_notes
+from gibbsdb.ingest import outline_readers, sbml_notes
 from gibbsdb.ingest.files import file_type, read_bytes, read_text
 from gibbsdb.ingest.metabolite_ids import compartment_in
+from gibbsdb.ingest.model_outline import Outline, outline_of
 
 if TYPE_CHECKING:
     import cobra
@@ -55,10 +58,7 @@ def _add_drawn_structures(model: cobra.Model, sbml: str) -> None:
         return
     for species in ElementTree.fromstring(sbml).iterfind(".//{*}species"):
         annotation = model.metabolites.get_by_id(F_REPLACE[F_SPECIE](species.get("id"))).annotation
-        for kind in ("smiles", "inchi"):
-            drawn = species.find(f".//{{*}}brsynth/{{*}}{kind}")
-            if drawn is not None and (structure := drawn.get("value") or drawn.text):
-                annotation.setdefault(kind, structure)
+        annotation.update(outline_readers.drawn_structures(species) | annotation)
 
 
 def check_writable(path: Path) -> None:
@@ -83,6 +83,14 @@ def read_model(path: Path) -> cobra.Model:
         _add_drawn_structures(model, text)
         _SBML_SOURCES[model] = text
     return model
+
+
+def read_outline(path: Path) -> Outline:
+    """For a model that is not to be written again."""
+    if reader := {"sbml": outline_readers.from_sbml, "json": outline_readers.from_json}.get(model_format(path)):
+        with suppress(*outline_readers.UNUSUAL), collector_paused():
+            return reader(read_text(path))
+    return outline_of(read_model(path))
 
 
 def model_text(model: cobra.Model, path: Path) -> str:

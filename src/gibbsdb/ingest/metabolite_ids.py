@@ -2,15 +2,14 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from gibbsdb.chem.tokens import classify
+from gibbsdb.ingest.model_outline import Metabolite
 from gibbsdb.ingest.rows import set_once
 from gibbsdb.ingest.tables import naming_row, read_table
-
-if TYPE_CHECKING:
-    import cobra
 
 # By the kind of token, the titles that give one: without punctuation, a leading "met" or a trailing "id".
 # The order settles which of several compatible matches is taken.
@@ -35,6 +34,7 @@ _SHORT_COMPARTMENT = re.compile(r"(?:_([a-z]\d?)|\[(\w+)\])$")
 Given = str | list[str]  # a user's own word on a metabolite, or ids that count beside the model's
 
 
+@lru_cache(maxsize=1000)
 def _kind(title: str) -> str | None:
     plain = re.sub("[^a-z0-9]", "", title.lower()).removesuffix("id")
     return _KIND_OF.get(plain) or _KIND_OF.get(plain.removeprefix("met"))
@@ -46,12 +46,12 @@ def compartment_in(text: str) -> str:
     return found[1] or found[2] if found else ""
 
 
-def compartment_of(metabolite: cobra.Metabolite) -> str:
+def compartment_of(metabolite: Metabolite) -> str:
     """A model that a script has built often has them only in its ids."""
     return metabolite.compartment or compartment_in(metabolite.id)
 
 
-def base_id(metabolite: cobra.Metabolite) -> str:
+def base_id(metabolite: Metabolite) -> str:
     """The id without its compartment, which may be there under its own id or under one letter."""
     compartment, own = re.escape(compartment_of(metabolite)), metabolite.id.removeprefix("M_")
     bare = re.sub(rf"(__64__|_|@){compartment}$|\[{compartment}\]$", "", own)
@@ -81,7 +81,7 @@ def kind_of_token(token: str) -> str:
     return token.partition(":")[0] if ":" in token else "inchikey"
 
 
-def candidate_tokens(metabolite: cobra.Metabolite, further: list[str] | None = None) -> list[str]:
+def candidate_tokens(metabolite: Metabolite, further: list[str] | None = None) -> list[str]:
     """Every way in which the metabolite says what it is, the most trusted first."""
     own, annotation = base_id(metabolite), metabolite.annotation
     fields = (annotation if isinstance(annotation, Mapping) else {}, metabolite.notes or {}, vars(metabolite))

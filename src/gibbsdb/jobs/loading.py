@@ -1,6 +1,8 @@
 """Finds the files of sources, reads them, and stores each as a release."""
 
 import logging
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,9 +10,10 @@ from gibbsdb.errors import GibbsdbError
 from gibbsdb.ingest import fetch, kegg_flat
 from gibbsdb.ingest.files import checksum
 from gibbsdb.ingest.registry import DEFAULT_SOURCES, KEGG_TERMS, PINNED, PINNED_SOURCES, SOURCES, Source, find_source
+from gibbsdb.jobs.reading_ahead import read_or_take
 from gibbsdb.store import server, sources
-from gibbsdb.store.connection import Connection
-from gibbsdb.store.records import Provenance
+from gibbsdb.store.connection import Connection, connect, external_url
+from gibbsdb.store.records import Provenance, Release
 from gibbsdb.store.resolver import Resolver
 from gibbsdb.store.writing import writing
 
@@ -27,6 +30,9 @@ class Located(NamedTuple):
     source: Source
     paths: list[Path]
     provenance: Provenance
+
+    def read(self, **options: str) -> Release:
+        return self.source.read(*self.paths, **options)
 
 
 def _located(source: Source, paths: list[Path], version: str | None = None) -> Located:
@@ -127,6 +133,15 @@ def is_loaded(connection: Connection, located: Located) -> bool:
     return sources.already_loaded(connection, located.provenance) is not None
 
 
+def not_yet_loaded(located: list[Located]) -> list[Located]:
+    """Can be asked before the database is made or upgraded. It gives none if it cannot tell."""
+    if not external_url() and not server.exists():
+        return located
+    with suppress(GibbsdbError), connect() as connection:
+        return [one for one in located if not is_loaded(connection, one)]
+    return []
+
+
 def load(connection: Connection, located: Located, column: str | None = None) -> sources.Summary:
     """`column` is the title of the equations in a user's table."""
     if column and located.source.name not in ("reactions", "measurements"):
@@ -134,7 +149,7 @@ def load(connection: Connection, located: Located, column: str | None = None) ->
     if summary := sources.already_loaded(connection, located.provenance):
         return summary
     log.info("Loading %s", located.provenance.path or located.source.name)
-    release = located.source.read(*located.paths, **({"column": column} if column else {}))
+    release = read_or_take(located.provenance, partial(located.read, **({"column": column} if column else {})))
     with writing(connection):  # no other load between finding a constant's compound and storing it
         if release.constants:
             from gibbsdb.jobs.constants import place_constants  # only this load needs the models

@@ -115,5 +115,10 @@ def fit_component_contribution(training: TrainingSet, compounds: Design) -> Fit:
 
 def in_group_range(training: TrainingSet, compounds: Design) -> np.ndarray:
     """[units]: whether component contribution, trained on the other units, gives this one a finite uncertainty."""
-    groups = compounds.matrix[:, np.flatnonzero(_is_group(compounds))]
-    return spanned_by_others((training.stoichiometry @ groups).toarray())
+    changes = compounds.columns(_is_group(compounds)).combine(training.stoichiometry).compact().sparse
+    # A unit that alone has some group is out of range, and so is of no use to the others.
+    is_alone = abs(changes) @ (np.bincount(changes.indices, minlength=changes.shape[1]) == 1) > 0
+    others = Design(changes[np.flatnonzero(~is_alone)], np.arange(changes.shape[1])).compact()
+    in_range = np.zeros(len(is_alone), bool)
+    in_range[~is_alone] = spanned_by_others(others.sparse.toarray())
+    return in_range

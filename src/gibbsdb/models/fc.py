@@ -1,6 +1,11 @@
 """Fingerprint contribution (Alazmi et al., Bioinformatics 2019): three filters, then ridge regression."""
 
+from threading import Lock
+from typing import NamedTuple
+
+import joblib
 import numpy as np
+from cachetools import LRUCache, cached
 
 from gibbsdb.chem.feature_ids import BLOCK_SHIFT, Block, feature_id
 from gibbsdb.chem.fingerprints import FAMILIES, feature_name
@@ -38,17 +43,29 @@ def ridge_leave_one_out(matrix: np.ndarray, targets: np.ndarray, penalties: np.n
     return residuals / (np.maximum(1 - np.square(left).sum(axis=1), 0) + removed @ np.square(left).T)
 
 
+class _Filtered(NamedTuple):
+    kept: np.ndarray  # the uncorrelated columns
+    zeros: np.ndarray  # [kept] how many of the leave-one-out lassos drop each
+    alpha: float
+
+
+# FC and FC-50 differ only in what follows this, which is most of the work.
+@cached(LRUCache(1), key=lambda *arguments: joblib.hash(arguments), lock=Lock())
+def _filter(matrix: np.ndarray, targets: np.ndarray, alphas: tuple[float, ...]) -> _Filtered:
+    kept = uncorrelated(matrix)
+    columns = matrix[:, kept]
+    fits = {alpha: lasso_leave_one_out(columns, targets, alpha) for alpha in alphas}
+    alpha = min(fits, key=lambda alpha: np.abs(targets - (columns * fits[alpha]).sum(axis=1)).mean())
+    return _Filtered(kept, (fits[alpha] == 0).sum(axis=0), alpha)
+
+
 def _selections(
     matrix: np.ndarray, targets: np.ndarray, selection: str, alphas: tuple[float, ...]
 ) -> tuple[dict, float | None]:
     """Candidate sets of columns by threshold, and the lasso penalty behind them."""
     if selection == "none":
         return {None: np.arange(matrix.shape[1])}, None
-    kept = uncorrelated(matrix)
-    columns = matrix[:, kept]
-    fits = {alpha: lasso_leave_one_out(columns, targets, alpha) for alpha in alphas}
-    alpha = min(fits, key=lambda alpha: np.abs(targets - (columns * fits[alpha]).sum(axis=1)).mean())
-    zeros = (fits[alpha] == 0).sum(axis=0)
+    kept, zeros, alpha = _filter(matrix, targets, alphas)
     thresholds = (len(targets) // 2,) if selection == "half" else THRESHOLDS
     return {threshold: kept[zeros < threshold] for threshold in thresholds if (zeros < threshold).any()}, alpha
 

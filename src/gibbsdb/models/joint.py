@@ -7,7 +7,7 @@ at the reference conditions, and one of the entropy and the constants. The train
 last, so the first model is whole by itself, and is all that a question at the reference conditions needs.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -100,8 +100,8 @@ class Spread(NamedTuple):
     """The columns of prediction_records that carry one reaction to other conditions."""
 
     tds_kj_mol: float
-    constant_ids: list[int]
-    covariance: list[list[float]]
+    constant_ids: np.ndarray
+    covariance: np.ndarray
 
 
 class JointModel(NamedTuple):
@@ -194,29 +194,34 @@ class JointModel(NamedTuple):
         """[rows, units]: how far each row moves for each kJ/mol that a training unit's values all move."""
         return self._explained(rows)[:, -len(self.reference.whitener) :] @ self.reference.whitener
 
-    def spreads(self, reactions: Reactions, constants: Design) -> Iterator[Spread]:
-        """One for each reaction. `constants` is not zero for the constants of its compounds."""
+    def spreads(self, reactions: Reactions, constants: Design) -> tuple[Estimates, list[Spread]]:
+        """At the reference conditions. `constants` is not zero for the constants of each reaction's compounds."""
         assert self.conditions is not None
         model = self.conditions
         positions = model.lookup(constants.ids).positions
         fitted = constants.columns((positions >= 0) & model.is_measured[positions])
-        of_reaction = fitted.sparse.sorted_indices()
-        each = Design(compressed(np.eye(len(fitted.ids))), fitted.ids)
+        of_reaction, each = fitted.sparse.sorted_indices(), Design(compressed(np.eye(len(fitted.ids))), fitted.ids)
         of_constants, among_constants = model.explained(each), model.covariance(each)
-        entropic, entropies = _entropies(model, reactions)
-        prior_g, prior_s = self.reference.prior_variance(reactions.features), model.prior_variance(entropic)
-        for part in passes(len(entropies)):
-            of_s = model.explained(entropic.rows(part))
-            of_g = np.zeros_like(of_s)
-            of_g[:, self._primary] = self._explained_at_reference(reactions.rows(part))
-            for row, both in enumerate(np.stack([of_g, of_s], axis=1), part.start):
+
+        features, (entropic, entropies) = reactions.features, _entropies(model, reactions)
+        mean, gg, extrapolated, known = self.reference.before_measurements(features, reactions.hydrogens)
+        ss, spreads = model.prior_variance(entropic), []
+        for part in passes(len(mean)):
+            of_g, of_s = self.reference.explained(features.rows(part), known), model.explained(entropic.rows(part))
+            gg[part] -= squared_lengths(of_g)
+            ss[part] -= squared_lengths(of_s)
+            gs = -np.vecdot(of_g, of_s[:, self._primary])
+            for at, row in enumerate(range(len(mean))[part]):
                 own = of_reaction.indices[of_reaction.indptr[row] : of_reaction.indptr[row + 1]]
                 covariance = np.empty((2 + len(own), 2 + len(own)))
-                covariance[:2, :2] = np.diag([prior_g[row], prior_s[row]]) - both @ both.T
-                covariance[:2, 2:] = -both @ of_constants[own].T
-                covariance[2:, :2] = covariance[:2, 2:].T
-                covariance[2:, 2:] = among_constants[own][:, own]
-                yield Spread(float(entropies[row]), fitted.ids[own].tolist(), covariance.tolist())
+                covariance[:2, :2] = (gg[row], gs[at]), (gs[at], ss[row])
+                if len(own):
+                    of_own = of_constants[own]
+                    covariance[0, 2:] = covariance[2:, 0] = -(of_own[:, self._primary] @ of_g[at])
+                    covariance[1, 2:] = covariance[2:, 1] = -(of_own @ of_s[at])
+                    covariance[2:, 2:] = among_constants[own[:, None], own]
+                spreads.append(Spread(float(entropies[row]), fitted.ids[own], covariance))
+        return Estimates(mean, deviation(gg), extrapolated), spreads
 
 
 def _entropies(model: LinearModel, reactions: Reactions) -> tuple[Design, np.ndarray]:

@@ -129,10 +129,10 @@ class LinearModel:
         if whitened is None:
             known = np.flatnonzero(features.positions >= 0)
             return (compressed(matrix)[:, known] @ self.design[features.positions[known]]).toarray() @ self.whitener.T
+        in_use = matrix.any(axis=0) if is_dense(matrix) else np.bincount(matrix.indices, minlength=matrix.shape[1]) > 0
+        slots = whitened.slots(np.where(in_use, features.positions, -1))
         if is_dense(matrix) or matrix.shape[0] <= _FEW_ROWS:
-            in_use = matrix.any(axis=0) if is_dense(matrix) else np.isin(np.arange(matrix.shape[1]), matrix.indices)
-            return rows_times_table(matrix, whitened.slots(np.where(in_use, features.positions, -1)), whitened.table)
-        slots = whitened.slots(features.positions)
+            return rows_times_table(matrix, slots, whitened.table)
         common = is_common(matrix) & (slots >= 0)
         explained = rows_times_table(matrix, np.where(common, -1, slots), whitened.table)
         if common.any():

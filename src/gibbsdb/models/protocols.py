@@ -1,8 +1,9 @@
 """How models of reactions are fitted and judged."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,8 +17,11 @@ from gibbsdb.models.noise import Noise
 from gibbsdb.models.registry import SHARED, model_spec
 from gibbsdb.models.scores import Score, score_subsets
 from gibbsdb.models.training_set import TrainingSet
+from gibbsdb.parallel import as_memory_allows, map_in_workers
 
-_PERMUTATIONS, _PERMUTATIONS_PER_PASS = 10**6, 10**4
+_PERMUTATIONS, _PERMUTATIONS_PER_PASS = 10**6, 10**3
+_FEW_UNITS = 200  # a worker would take longer to import TensorFlow than to fit these
+_WORKER_BYTES, _BYTES_PER_UNIT = 1.2e9, 3e5
 
 
 def fit_model(model: str, parameters: Mapping[str, Any], training: TrainingSet, compounds: Design) -> Fit:
@@ -27,27 +31,48 @@ def fit_model(model: str, parameters: Mapping[str, Any], training: TrainingSet, 
     return spec.fit_function()(training, compounds, **spec.fixed, **own)
 
 
+class Setup(NamedTuple):
+    model: str
+    parameters: Mapping[str, Any]
+
+
+class _Split(NamedTuple):
+    rest: TrainingSet
+    unseen: TrainingSet
+
+
 def cross_validate(
-    model: str,
-    parameters: Mapping[str, Any],
+    setups: Sequence[Setup],
     training: TrainingSet,
     compounds: Design,
     folds: np.ndarray,
     calculation_folds: np.ndarray | None = None,
-) -> Held:
-    """Every selection and tuning step is redone without each fold. NaN for a unit that always trains.
+) -> list[Held]:
+    """For each setup, with every selection and tuning step redone without each fold. NaN for a unit that always trains.
 
     Calculations always train, unless they have folds of their own.
     """
-    mean, sd = np.full((2, len(folds)), np.nan)
+    held_units, splits = [], []
     for fold in range(FOLDS):
         if len(held := np.flatnonzero(folds == fold)):
             rest = training.subset(np.flatnonzero(folds != fold))
             if rest.calculations and calculation_folds is not None:
                 rest = replace(rest, calculations=rest.calculations.rows(np.flatnonzero(calculation_folds != fold)))
-            fit = fit_model(model, parameters, rest, compounds)
-            mean[held], sd[held] = _predict_unseen(fit, training.subset(held), compounds)
-    return Held(mean, sd)
+            held_units.append(held)
+            splits.append(_Split(rest, training.subset(held)))
+
+    local_below = 2 if len(folds) > _FEW_UNITS else FOLDS + 1
+    with as_memory_allows(_WORKER_BYTES + _BYTES_PER_UNIT * len(folds)):
+        results = map_in_workers(partial(_fold, setups, compounds), splits, "Folds", batch=1, local_below=local_below)
+    every = [Held(*np.full((2, len(folds)), np.nan)) for _ in setups]
+    for held, of_fold in zip(held_units, results, strict=True):
+        for whole, part in zip(every, of_fold, strict=True):
+            whole.mean[held], whole.sd[held] = part
+    return every
+
+
+def _fold(setups: Sequence[Setup], compounds: Design, split: _Split) -> list[Held]:
+    return [_predict_unseen(fit_model(*setup, split.rest, compounds), split.unseen, compounds) for setup in setups]
 
 
 def _predict_unseen(fit: Fit, unseen: TrainingSet, compounds: Design) -> Held:
@@ -105,9 +130,11 @@ def permutation_p_value(errors: np.ndarray, out_of_range: np.ndarray) -> float:
     """The chance that as many reactions drawn at random have at least the error of those out of range."""
     random, errors = np.random.default_rng(0), np.abs(errors)
     observed, size = errors[out_of_range].sum(), int(out_of_range.sum())
-    pool, reached = np.tile(errors, (_PERMUTATIONS_PER_PASS, 1)), 0
-    for _ in range(_PERMUTATIONS // _PERMUTATIONS_PER_PASS):
-        reached += int((random.permuted(pool, axis=1, out=pool)[:, :size].sum(axis=1) >= observed).sum())
+    pool, reached, drawn = np.tile(errors, (_PERMUTATIONS_PER_PASS, 1)), 0, 0
+    while drawn < _PERMUTATIONS:  # one shuffle deals several draws
+        draws = random.permuted(pool, axis=1, out=pool)[:, : len(errors) // size * size].reshape(-1, size)
+        sums = draws[: _PERMUTATIONS - drawn].sum(axis=1)
+        reached, drawn = reached + int((sums >= observed).sum()), drawn + len(sums)
     return (reached + 1) / (_PERMUTATIONS + 1)
 
 

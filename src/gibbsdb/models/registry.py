@@ -12,6 +12,7 @@ DEFAULT_MODEL = "gp"
 PKA, REDOX = "pka", "redox"
 SUBSTRUCTURES, FINGERPRINTS, NOOR_GROUPS = "substructures-3", "fingerprints-2", "noor-groups"
 PM7_ENERGIES = Path(__file__).parent / "data" / "pm7_energies.csv"
+PM7_WEIGHTS = PM7_ENERGIES.with_name("pm7_weights.csv")
 
 
 class Parameter(NamedTuple):
@@ -54,7 +55,9 @@ _CALIBRATION = {
 # A model comes after those that it builds on.
 MODELS = {
     PKA: ModelSpec(4, {"epochs": Parameter(None, (1, 1000), int)}),
-    "gp": ModelSpec(3, SHARED | _NOISE, SUBSTRUCTURES, "gp:fit_gp", shipped_tables=(PM7_ENERGIES,), fits_rows=True),
+    "gp": ModelSpec(
+        3, SHARED | _NOISE, SUBSTRUCTURES, "gp:fit_gp", shipped_tables=(PM7_ENERGIES, PM7_WEIGHTS), fits_rows=True
+    ),
     "fc": ModelSpec(1, SHARED | _LASSO, FINGERPRINTS, "fc:fit_fc", {"selection": "search"}),
     "fc-50": ModelSpec(1, SHARED | _LASSO, FINGERPRINTS, "fc:fit_fc", {"selection": "half"}),
     "fc-orig": ModelSpec(1, SHARED, FINGERPRINTS, "fc:fit_fc", {"selection": "none"}),

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from gibbsdb.chem.feature_ids import structureless_features
 from gibbsdb.chem.reactions import Reactant
 from gibbsdb.models.design import stack
 from gibbsdb.models.joint import CONDITIONS
@@ -72,7 +73,8 @@ def _compound_arrays(connection: Connection, predictor: Predictor) -> CompoundAr
     stored = read_fingerprints(connection, run.feature_set or "", by_key, run.last_source_id)
     compounds = [one for key, one in by_key.items() if key in stored or not one.smiles]
 
-    features, species = predictor.features.of(compounds), Stacked.of(predictor.speciation.species(compounds))
+    features = [stored[one.energy_key] if one.smiles else structureless_features(one.energy_key) for one in compounds]
+    species = Stacked.of(predictor.speciation.species(compounds))
     design, explained = stack(features), np.empty((len(compounds), len(model.whitener)))
     known = model.lookup(design.ids)
     for part in passes(len(compounds)):

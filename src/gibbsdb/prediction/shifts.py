@@ -70,9 +70,9 @@ def plain_shifts(speciation: Speciation, reactions: Sequence[Reaction], conditio
     return asked.mixtures.uncorrected()
 
 
-def constants_of_reactions(speciation: Speciation, reactions: Sequence[Reaction]) -> Design:
+def constants_of_reactions(speciation: Speciation, reactions: Stoichiometry) -> Design:
     """[reactions, constants]: not zero for the constants of each reaction's compounds."""
-    stoichiometry, compounds = stoichiometry_of(reactions)
+    stoichiometry, compounds = reactions
     species, sizes = Stacked.of(speciation.species(compounds))
     ids, columns = np.unique(species["constant_id"], return_inverse=True)
     of_compounds = from_rows(np.ones(len(columns)), columns, sizes, len(ids))

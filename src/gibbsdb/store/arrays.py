@@ -8,6 +8,7 @@ import psycopg
 from psycopg.adapt import Dumper
 
 _HEADER = struct.Struct(">5i")  # dimensions, has NULLs, element type, length, lower bound
+_BRACES = bytes.maketrans(b"[]", b"{}")
 _FLOAT8 = psycopg.postgres.types["float8"]
 
 
@@ -31,5 +32,13 @@ class Float8ArrayDumper(Dumper):
         return _HEADER.pack(1, 0, _FLOAT8.oid, len(values), 1) + elements.tobytes()
 
 
+class ArrayLiteralDumper(Dumper):
+    """For COPY. Many times faster than psycopg's adapter of lists."""
+
+    def dump(self, values: np.ndarray) -> bytes:
+        return str(values.tolist()).encode().translate(_BRACES)
+
+
 def register(connection: psycopg.Connection) -> None:
+    connection.adapters.register_dumper(np.ndarray, ArrayLiteralDumper)
     connection.adapters.register_dumper(np.ndarray, Float8ArrayDumper)

@@ -35,12 +35,8 @@ def write_fingerprints(connection: Connection, feature_set: str, vectors: Mappin
         query = "SELECT compound_id FROM fingerprints WHERE feature_set = %s AND compound_id = ANY(%b::int[])"
         present = {row[0] for row in connection.execute(query, [feature_set, list(vectors)])}
         rows = (
-            {"compound_id": compound_id, "features": _literal(ids.tolist()), "counts": _literal(counts.tolist())}
+            {"compound_id": compound_id, "features": ids, "counts": counts}
             for compound_id, (ids, counts) in vectors.items()
             if compound_id not in present
         )
         insert_rows(connection, "fingerprints", rows, feature_set=feature_set)
-
-
-def _literal(numbers: list[float]) -> str:
-    return f"{{{str(numbers)[1:-1]}}}"  # many times faster than psycopg's list adapter

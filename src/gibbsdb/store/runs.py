@@ -45,6 +45,9 @@ class NewFit(NamedTuple):
 
 
 _BYTES_PER_PART = 1 << 26  # a value in PostgreSQL holds at most 1 GB, and is copied several times on its way
+# For this transaction. The default method takes longer over the arrays than the fit does.
+_QUICK_COMPRESSION = """SELECT set_config(name, 'lz4', true) FROM pg_settings
+                        WHERE name = 'default_toast_compression' AND 'lz4' = ANY(enumvals)"""
 _RUN_COLUMNS = ", ".join(Run.__annotations__)
 
 
@@ -112,6 +115,7 @@ def _write_array(connection: Connection, fit_id: int, name: str, array: np.ndarr
 
 def _write_fit(connection: Connection, fit: NewFit) -> int:
     fit_id = next_id(connection, "fits", "fit_id")
+    connection.execute(_QUICK_COMPRESSION)
     for name, array in fit.arrays.items():
         _write_array(connection, fit_id, name, array)
     weights = ({"feature": name, "weight_kj_mol": weight} for name, weight in fit.named_weights.items())

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterator
+from itertools import batched
 from typing import Any, NamedTuple
 
 from gibbsdb.chem.reactions import Reaction
@@ -15,7 +16,7 @@ from gibbsdb.models.registry import NOOR_GROUPS, model_spec
 from gibbsdb.models.row_scores import row_scores
 from gibbsdb.models.scores import Score
 from gibbsdb.models.training_set import TrainingSet
-from gibbsdb.prediction.estimator import Estimate, Estimator
+from gibbsdb.prediction.estimator import Balanced, Estimate, Estimator, balanced
 from gibbsdb.prediction.features import FeatureSource
 from gibbsdb.prediction.shifts import constants_of_reactions
 from gibbsdb.prediction.speciation import Speciation
@@ -54,12 +55,13 @@ class Answers(NamedTuple):
     """By reaction id."""
 
     estimates: dict[int, Estimate]
-    spreads: dict[int, Spread]  # of those that have a number, if the model has entropies
+    spreads: dict[int, Spread]  # of those that balance, if the model has entropies
 
     def rows(self) -> Iterator[dict[str, Any]]:
         """Those of prediction_records."""
         for key, estimate in self.estimates.items():
-            spread = self.spreads[key]._asdict() if key in self.spreads else dict.fromkeys(Spread._fields)
+            has_spread = key in self.spreads and estimate.dg_prime_kj_mol is not None
+            spread = self.spreads[key]._asdict() if has_spread else dict.fromkeys(Spread._fields)
             yield {"reaction_id": key} | estimate._asdict() | spread
 
 
@@ -134,19 +136,20 @@ def predict(connection: Connection, plan: Plan, inputs: Inputs, fitted: Fitted) 
     """At the reference conditions."""
     log.info("Predicting %d stored reactions with %s", len(inputs.reactions), plan.model)
     estimator = Estimator(fitted.model.reference, _features(connection, plan, inputs), _notes(fitted))
-    estimates = dict(zip(inputs.reactions, estimator.estimate(list(inputs.reactions.values())), strict=True))
-    spreads: dict[int, Spread] = {}
-    if fitted.model.conditions:
-        speciation = Speciation.of_set(connection, inputs.species_set_id)
-        answered = [key for key, estimate in estimates.items() if estimate.dg_prime_kj_mol is not None]
-        for start in range(0, len(answered), _REACTIONS_PER_PASS):
-            some = {key: inputs.reactions[key] for key in answered[start : start + _REACTIONS_PER_PASS]}
-            reactions = list(some.values())
-            own = fitted.model.spreads(
-                estimator.design(stoichiometry_of(reactions)), constants_of_reactions(speciation, reactions)
-            )
-            spreads.update(zip(some, own, strict=True))
-    return Answers(estimates, spreads)
+    if fitted.model.conditions is None:
+        estimates = estimator.estimate(list(inputs.reactions.values()))
+        return Answers(dict(zip(inputs.reactions, estimates, strict=True)), {})
+    speciation, answers = Speciation.of_set(connection, inputs.species_set_id), Answers({}, {})
+    for keys in batched(inputs.reactions, _REACTIONS_PER_PASS, strict=False):
+        checked = {key: balanced(inputs.reactions[key], None) for key in keys}
+        whole = {key: one.rest for key, one in checked.items() if isinstance(one, Balanced)}
+        reactions = stoichiometry_of(list(whole.values()))
+        predicted, spreads = fitted.model.spreads(
+            estimator.design(reactions), constants_of_reactions(speciation, reactions)
+        )
+        answers.estimates.update(zip(keys, estimator.judge(list(checked.values()), predicted), strict=True))
+        answers.spreads.update(zip(whole, spreads, strict=True))
+    return answers
 
 
 def _new_fit(plan: Plan, fitted: Fitted, new: Fit, scores: list[Score]) -> runs.NewFit:

@@ -15,7 +15,7 @@ from gibbsdb.api import summaries
 from gibbsdb.api.database import Database
 from gibbsdb.chem.conditions import Conditions
 from gibbsdb.errors import GibbsdbError
-from gibbsdb.ingest.metabolic_models import read_model
+from gibbsdb.ingest.metabolic_models import read_outline
 from gibbsdb.presentation.readable import Readable
 from gibbsdb.presentation.tables import readable_rows, write_rows
 from gibbsdb.web.queries import Rows, Run, Text
@@ -89,7 +89,7 @@ def _answer(database: Database, path: Path, options: UploadOptions) -> tuple[Ite
 
         summaries.of_pathway(result := database.pathway(path, **conditions, **own))
         return [result.reactions], svg(result.plot())
-    model = read_model(path)
+    model = read_outline(path)
     log.info("Read a model of %d reactions", len(model.reactions))
     if options.job == Job.ANNOTATE:
         summaries.of_annotation(annotation := database.annotation(model, **conditions, **own))
