@@ -56,12 +56,16 @@ def worker_pool(most: int | None = None) -> Executor:
         max_workers=min(cpu_count(), most or cpu_count()),
         timeout=60,
         env=one_thread,
-        initializer=_watch_parent,
+        initializer=_start_worker,
         initargs=(os.getpid(),),
     )
 
 
-def _watch_parent(parent_id: int) -> None:
+def _start_worker(parent_id: int) -> None:
+    from joblib.externals.loky import process_executor
+
+    # It would take a mapped model for a leak, and replace the worker with a warning. It has no setting for this.
+    process_executor._MAX_MEMORY_LEAK_SIZE = float("inf")
     threading.Thread(target=_end_with_parent, args=(parent_id,), daemon=True).start()
 
 

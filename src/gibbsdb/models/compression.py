@@ -10,6 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from gibbsdb.chem.mixtures import ranges
+
 _LEAST_SIGNAL = 0.25  # prior deviation of a secondary row, in units of its noise
 # The fit holds a dense matrix of the rows squared, so with many units only the strongest secondary rows are kept.
 _ROOMY, _ALWAYS_ROOM_FOR = 10_000, 1000
@@ -28,34 +30,44 @@ class Compression(NamedTuple):
         return np.split(order, np.searchsorted(self.unit[order], np.arange(1, units)))
 
 
-class _Combination(NamedTuple):
-    unit: int
-    weights: np.ndarray  # of the unit's rows
-    signal: float
+class _Combinations(NamedTuple):
+    units: np.ndarray
+    weights: np.ndarray  # of the rows of each one's unit, one combination after the other
 
 
 def compress(energy: np.ndarray, others: sparse.csr_array, unit_starts: np.ndarray) -> Compression:
     """Each whitened row is its `energy` times its unit's energy, plus `others` times unknowns of prior deviation 1."""
-    primary, secondary = [], []
-    for unit, (start, end) in enumerate(zip(unit_starts[:-1].tolist(), unit_starts[1:].tolist(), strict=True)):
-        rest = dense_rows(others, start, end)
-        if length := np.linalg.norm(energy[start:end]):
-            direction = energy[start:end] / length
-            primary.append(_Combination(unit, direction, float(length)))
-            rest -= np.outer(direction, direction @ rest)
+    sizes = np.diff(unit_starts)
+    unit_of_row = np.repeat(np.arange(len(sizes)), sizes)
+    lengths = np.sqrt(np.bincount(unit_of_row, energy**2, len(sizes)))
+    has_energy = lengths > 0
+    direction = energy / np.where(has_energy, lengths, 1)[unit_of_row]
+    primary = _Combinations(np.flatnonzero(has_energy), direction[has_energy[unit_of_row]])
+    secondary = _secondary(direction, others, unit_starts, np.flatnonzero(sizes > has_energy), len(primary.units))
+
+    units, weights = (np.concatenate(both) for both in zip(secondary, primary, strict=True))
+    parts = weights, ranges(unit_starts[units], sizes[units]), np.append(0, np.cumsum(sizes[units]))
+    return Compression(sparse.csr_array(parts, shape=(len(units), len(energy))), units, len(secondary.units))
+
+
+def _secondary(
+    direction: np.ndarray, others: sparse.csr_array, unit_starts: np.ndarray, candidates: np.ndarray, primaries: int
+) -> _Combinations:
+    """The strongest of what the candidate units' rows say besides their primary `direction`."""
+    units, weights, strengths = [], [], []
+    for unit in candidates.tolist():
+        start, end = unit_starts[unit : unit + 2].tolist()
+        rest, own = dense_rows(others, start, end), direction[start:end]
+        rest -= np.outer(own, own @ rest)
         if np.square(rest).sum() > _LEAST_SIGNAL**2:
             directions, signals, _ = np.linalg.svd(rest, full_matrices=False)
-            strong = np.flatnonzero(signals > _LEAST_SIGNAL)
-            secondary += [_Combination(unit, directions[:, at], signals[at]) for at in strong]
-
-    room = max(_ROOMY - len(primary), _ALWAYS_ROOM_FOR)
-    strongest = np.sort(np.argsort([-one.signal for one in secondary], kind="stable")[:room])
-    kept = [secondary[at] for at in strongest] + primary
-    weights = np.concatenate([one.weights for one in kept])
-    rows = np.concatenate([unit_starts[one.unit] + np.arange(len(one.weights)) for one in kept])
-    starts = np.cumsum([0, *(len(one.weights) for one in kept)])
-    rotation = sparse.csr_array((weights, rows, starts), shape=(len(kept), len(energy)))
-    return Compression(rotation, np.array([one.unit for one in kept]), len(strongest))
+            for at in np.flatnonzero(signals > _LEAST_SIGNAL):
+                units.append(unit)
+                weights.append(directions[:, at])
+                strengths.append(signals[at])
+    room = max(_ROOMY - primaries, _ALWAYS_ROOM_FOR)
+    kept = np.sort(np.argsort(-np.array(strengths), kind="stable")[:room])
+    return _Combinations(np.array(units, int)[kept], np.concatenate([np.empty(0), *(weights[at] for at in kept)]))
 
 
 def dense_rows(matrix: sparse.csr_array, start: int, end: int, columns: np.ndarray | None = None) -> np.ndarray:

@@ -1,10 +1,12 @@
 """The variances of the gp model, by maximum marginal likelihood in GPflow."""
 
 import numpy as np
+from scipy import linalg
+from scipy.linalg import lapack
 from scipy.spatial import distance
 
 import gibbsdb.models.tensorflow_setup  # noqa: F401
-from gibbsdb.models.gram import whiten
+from gibbsdb.models.gram import cholesky
 
 # isort: split
 import gpflow
@@ -14,43 +16,54 @@ _ITERATIONS = 60
 _JITTER = 1e-3
 
 
-class _Blocks(gpflow.kernels.Kernel):
-    """k = known + Σ_b exp(θ_b) G_b over precomputed Gram matrices [blocks, n, n]. The inputs are only row numbers."""
+def packed(symmetric: np.ndarray) -> np.ndarray:
+    """One triangle, as LAPACK packs it. Reading the Gram matrices takes most of a step, and this halves them."""
+    triangle, _ = lapack.dtrttp(symmetric.T, uplo="L")
+    return triangle
+
+
+class Blocks(gpflow.kernels.Kernel):
+    """k = known + Σ_b exp(θ_b) G_b over packed Gram matrices [blocks, n(n+1)/2]. The inputs are only row numbers."""
 
     def __init__(self, known: np.ndarray, grams: np.ndarray, log_variances: np.ndarray) -> None:
         super().__init__()
-        self.known = tf.constant(known)
-        self.grams = tf.constant(grams.reshape(len(grams), -1))
+        self.known, self.grams = packed(known), grams
         self.log_variances = gpflow.Parameter(log_variances)
 
     def K(self, X: tf.Tensor, X2: tf.Tensor | None = None) -> tf.Tensor:
-        return self.known + tf.reshape(tf.exp(self.log_variances)[None] @ self.grams, [X.shape[0], X.shape[0]])
+        places, _ = lapack.dtpttr(X.shape[0], np.arange(len(self.known), dtype=float), uplo="L")
+        triangle = self.known + tf.linalg.matvec(self.grams, tf.exp(self.log_variances), transpose_a=True)
+        return tf.gather(triangle, np.maximum(places, places.T).astype(int))
 
     def K_diag(self, X: tf.Tensor) -> tf.Tensor:
         return tf.linalg.diag_part(self.K(X))
 
 
-class _Regression(gpflow.models.GPR):
-    """With ∂L/∂K = ½(ααᵀ − K⁻¹) given outright, which is thrice as fast as differentiating a Cholesky factor."""
+class Regression(gpflow.models.GPR):
+    """With ∂L/∂K = ½(ααᵀ − K⁻¹) given outright, which is far faster than differentiating a Cholesky factor."""
 
     def log_marginal_likelihood(self) -> tf.Tensor:
-        inputs, targets = self.data
-        covariance = self.kernel(inputs)
-        whitener = whiten(covariance.numpy())
-        precision = whitener.T @ whitener
-        dual = precision @ targets.numpy()
-        value = np.log(whitener.diagonal()).sum() - 0.5 * np.vdot(dual, targets) - 0.5 * len(dual) * np.log(2 * np.pi)
-        linear = tf.reduce_sum(covariance * (0.5 * (dual @ dual.T - precision)))
+        kernel, targets = self.kernel, self.data[1].numpy().ravel()
+        variances = tf.exp(kernel.log_variances)
+        covariance, _ = lapack.dtpttr(len(targets), kernel.known + variances.numpy() @ kernel.grams, uplo="L")
+        factor = cholesky(covariance)
+        dual = linalg.cho_solve((factor, True), targets, check_finite=False)
+        value = -np.log(factor.diagonal()).sum() - 0.5 * dual @ targets - 0.5 * len(dual) * np.log(2 * np.pi)
+
+        precision, _ = lapack.dpotri(factor, lower=True, overwrite_c=True)
+        slopes = np.outer(dual, dual) - precision.T
+        slopes[np.diag_indices(len(dual))] /= 2  # each entry of a triangle stands for two, but for these
+        linear = tf.reduce_sum(variances * (kernel.grams @ packed(slopes)))
         return value + (linear - tf.stop_gradient(linear))
 
 
 def fit_variances(
     known: np.ndarray, grams: np.ndarray, targets: np.ndarray, expected: np.ndarray, spread: np.ndarray
 ) -> np.ndarray:
-    """One variance for each Gram matrix, under log-normal priors with these medians and log-scale spreads."""
+    """One variance for each packed Gram matrix, under log-normal priors with these medians and log-scale spreads."""
     centre = np.log(expected)
-    kernel = _Blocks(known + _JITTER * np.eye(len(known)), grams, centre)
-    model = _Regression((np.arange(len(targets), dtype=float)[:, None], targets[:, None]), kernel)
+    kernel = Blocks(known + _JITTER * np.eye(len(known)), grams, centre)
+    model = Regression((np.arange(len(targets), dtype=float)[:, None], targets[:, None]), kernel)
     gpflow.set_trainable(model.likelihood, False)  # the noise is in the kernel
 
     def loss() -> tf.Tensor:

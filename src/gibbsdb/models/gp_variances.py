@@ -13,7 +13,7 @@ from scipy import sparse
 from gibbsdb.chem.feature_ids import BLOCK_SHIFT, GP_BLOCKS, Block
 from gibbsdb.matrices import compressed, scaled_rows
 from gibbsdb.models.evidence import EQUILIBRIA, Kind
-from gibbsdb.models.gp_hyperparameters import fit_variances
+from gibbsdb.models.gp_hyperparameters import fit_variances, packed
 from gibbsdb.models.gram import add_gram
 from gibbsdb.models.noise import Scales
 from gibbsdb.models.posterior import LinearProblem
@@ -111,9 +111,9 @@ def _fit(known: np.ndarray, targets: np.ndarray, parts: Sequence[_Part]) -> np.n
     variances = np.array([part.expected for part in parts], float)
     free = [at for at, part in enumerate(parts) if part.columns.nnz]
     if free and len(targets):
-        grams = np.empty((len(free), len(targets), len(targets)))
+        grams = np.empty((len(free), len(targets) * (len(targets) + 1) // 2))
         for gram, at in zip(grams, free, strict=True):
-            gram[:] = _gram(parts[at].columns)
+            gram[:] = packed(_gram(parts[at].columns))
         spreads = np.array([parts[at].spread for at in free])
         variances[free] = fit_variances(known, grams, targets, variances[free], spreads)
     return variances

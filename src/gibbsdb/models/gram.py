@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from scipy import sparse
 
 _DENSE_SHARE = 0.04
-_GRAM_ROWS_PER_PASS = 1000
+_GRAM_ROWS_PER_PASS = 500
 
 
 def is_common(matrix: sparse.csr_array) -> np.ndarray:
@@ -18,16 +18,18 @@ def is_common(matrix: sparse.csr_array) -> np.ndarray:
     return np.bincount(matrix.indices, minlength=matrix.shape[1]) > _DENSE_SHARE * matrix.shape[0]
 
 
-def add_gram(total: np.ndarray, design: Matrix, prior: np.ndarray) -> np.ndarray:
-    """Adds XΛXᵀ to `total` [rows, rows] in place, and returns it."""
+def add_gram(total: np.ndarray, design: Matrix, prior: np.ndarray, *, upper: bool = False) -> np.ndarray:
+    """Adds XΛXᵀ to `total` [rows, rows] in place, and returns it. With `upper`, only that triangle is sure to be."""
     scaled = compressed(scaled_columns(design, np.sqrt(prior)))
     dense = is_common(scaled)
     common, rare = scaled[:, np.flatnonzero(dense)].toarray(), scaled[:, np.flatnonzero(~dense)]
-    rare_transposed = compressed(rare.T)
     for start in range(0, len(total), _GRAM_ROWS_PER_PASS):
-        part = slice(start, start + _GRAM_ROWS_PER_PASS)
-        total[part] += common[part] @ common.T
-        total[part] += (rare[part] @ rare_transposed).toarray()
+        part, later = slice(start, start + _GRAM_ROWS_PER_PASS), slice(start + _GRAM_ROWS_PER_PASS, None)
+        block = common[part] @ common[start:].T
+        block += (rare[part] @ compressed(rare[start:].T)).toarray()
+        total[part, start:] += block
+        if not upper:
+            total[later, part] += block[:, _GRAM_ROWS_PER_PASS:].T
     return total
 
 
@@ -38,13 +40,22 @@ def cross_gram(one: sparse.csr_array, other: sparse.csr_array, prior: np.ndarray
     return scaled[:, common].toarray() @ other[:, common].toarray().T + (scaled[:, rare] @ other[:, rare].T).toarray()
 
 
+def cholesky(covariance: np.ndarray) -> np.ndarray:
+    """The lower factor, from the lower triangle and in its place."""
+    from scipy.linalg import lapack
+
+    factor, failure = lapack.dpotrf(covariance, lower=True, overwrite_a=True)
+    if failure:
+        raise np.linalg.LinAlgError("a covariance is not positive definite")
+    return factor
+
+
 def whiten(covariance: np.ndarray) -> np.ndarray:
-    """[n, n]: the lower triangular W with WᵀW = covariance⁻¹. It takes the memory of the covariance."""
-    from scipy import linalg  # only training needs it
+    """[n, n]: the lower triangular W with WᵀW = covariance⁻¹. It reads the upper triangle, and takes its memory."""
+    from scipy.linalg import lapack  # only training needs it
 
     # The transpose is the same matrix, in the order in which LAPACK can work in place.
-    factor = linalg.cholesky(covariance.T, lower=True, overwrite_a=True, check_finite=False)
-    whitener, _ = linalg.lapack.dtrtri(factor, lower=True, overwrite_c=True)
+    whitener, _ = lapack.dtrtri(cholesky(covariance.T), lower=True, overwrite_c=True)
     return whitener
 
 

@@ -6,6 +6,7 @@ The shift is not linear in the corrections θ, and the errors are not normal. So
 again and again, each time around the last one's corrections and with its revised noise.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -134,8 +135,8 @@ class Posterior:
 
         covariance = np.diag(np.append(np.ones(measured.stop), linear.computed_variance))
         covariance[self._computed, self._computed] += problem.computed.bias_covariance
-        add_gram(covariance[measured, measured], linear.conditions_design, problem.conditions_prior)
-        add_gram(covariance[of_energy, of_energy], linear.energy_and_computed_design, problem.energy.prior)
+        add_gram(covariance[measured, measured], linear.conditions_design, problem.conditions_prior, upper=True)
+        add_gram(covariance[of_energy, of_energy], linear.energy_and_computed_design, problem.energy.prior, upper=True)
         self.whitener = whiten(covariance)
         targets = np.append(linear.compressed(linear.targets), problem.computed.targets)
         self.dual = self.whitener.T @ (self.whitener @ targets)
@@ -162,11 +163,15 @@ class Posterior:
 
     def next_guess(self, last: Guess) -> Guess:
         rows, columns, entries = [], [], []
+        by_size = defaultdict(list)
         for own, precision in self.unit_blocks():
+            by_size[len(own)].append((own, precision))
+        for size, blocks in by_size.items():
+            own, precision = map(np.array, zip(*blocks, strict=True))
             shares, directions = np.linalg.eigh(precision)
-            rows.append(np.repeat(own, len(own)))
-            columns.append(np.tile(own, len(own)))
-            entries.append((directions * np.sqrt(np.maximum(1 - shares, 0))).ravel())
+            rows.append(np.repeat(own, size))
+            columns.append(np.tile(own, size).ravel())
+            entries.append((directions * np.sqrt(np.maximum(1 - shares, 0))[:, None]).ravel())
         places = np.concatenate(rows), np.concatenate(columns)
         shape = (self.expansion.shape[1],) * 2
         doubt = self.expansion @ sparse.csr_array((np.concatenate(entries), places), shape=shape)
