@@ -1,13 +1,14 @@
-"""Pathways beside equilibrator-pathway-core on the same energies, and thermodynamic flux balance beside COBRApy."""
+"""Pathways beside equilibrator-pathway-core on the same energies, and genome-scale models beside COBRApy."""
 
 import json
 import logging
 import random
+import sys
 from pathlib import Path
 
 import cobra
 import numpy as np
-from timing import GIBBSDB, environment, process, report, seconds
+from timing import GIBBSDB, environment, process, repeated, report, seconds
 
 import gibbsdb
 
@@ -85,3 +86,29 @@ def tfa(connection, folder):
             )
             command = process(GIBBSDB, "tfa", path, "-o", folder / "fluxes.csv")
             report(f"`gibbsdb tfa` of {name}", command.seconds, note=f"{command.megabytes:.0f} MB")
+
+
+def _copies_of(model, count):
+    """As large as a model of a human cell: copies that share their compounds and nothing else."""
+    whole = model.copy()
+    for number in range(1, count):
+        copy = model.copy()
+        for part in (*copy.metabolites, *copy.reactions):
+            part.id = f"x{number}_{part.id}"
+        whole.add_reactions(copy.reactions)
+    return whole
+
+
+def annotate(connection, folder):
+    """Beside a process that only reads the file, with the quickest library for its format."""
+    salmonella = cobra.io.read_sbml_model(MODELS / "salmonella.xml.gz")
+    for model in (salmonella, _copies_of(salmonella, 3)):
+        for suffix, write, read in (
+            (".xml", cobra.io.write_sbml_model, "import libsbml; libsbml.readSBML({!r})"),
+            (".json", cobra.io.save_json_model, "import cobra; cobra.io.load_json_model({!r})"),
+        ):
+            write(model, path := str(folder / f"model{suffix}"))
+            ours = repeated(GIBBSDB, "annotate", path, "-o", folder / "out.csv")
+            reading = repeated(sys.executable, "-c", read.format(path))
+            work = f"`gibbsdb annotate` of {len(model.reactions):,} reactions, {suffix}"
+            report(work, ours.seconds, reading.seconds, f"{ours.megabytes:.0f} MB; beside reading alone")

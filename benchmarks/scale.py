@@ -4,10 +4,13 @@ import itertools
 import random
 import time
 
+from long_jobs import command
 from rdkit import Chem
 from rdkit.Chem import AllChem
-from timing import GIBBSDB, process, repeated, report
+from timing import GIBBSDB, REPEATS, process, report
+from versus_equilibrator import stored_equations
 
+import gibbsdb
 from gibbsdb.chem import redox
 from gibbsdb.store.redox import read_seeds
 
@@ -18,9 +21,9 @@ RULES = [[f"{CARBONYL}=O>>[C:1]O", f"{CARBONYL}=O>>[C:1]N"], [f"{CARBON}[OX2H1,N
 
 def sums_of_reactions(connection, path, count):
     """Distinct balanced equations: each is the sum of two stored ones."""
-    query = """SELECT reaction FROM predictions JOIN reaction_xrefs USING (reaction_id)
-               WHERE model = 'gp' AND status = 'ok' GROUP BY 1 ORDER BY 1"""
-    sides, chance = [row[0].split(" = ") for row in connection.execute(query)], random.Random(0)
+    with gibbsdb.connect() as database:
+        answered = database.predict(stored_equations(connection)).query("status == 'ok'").reaction
+    sides, chance = [equation.split(" = ") for equation in sorted(set(answered))], random.Random(0)
     with path.open("w") as file:
         file.write("reaction\n")
         for pair in chance.sample(range(len(sides) ** 2), count):
@@ -32,15 +35,13 @@ def sums_of_reactions(connection, path, count):
 def files(connection, folder):
     for count in (100_000, 1_000_000):
         path = sums_of_reactions(connection, folder / "many.csv", count)
-        result = repeated(
-            GIBBSDB, "predict", "--file", path, "--ph", 6.5, "-o", folder / "out.csv", repeats=3 if count < 10**6 else 1
-        )
-        report(f"`predict --file`, {count:,} distinct equations", result.seconds, note=f"{result.megabytes:.0f} MB")
+        arguments = "predict", "--file", path, "--ph", 6.5, "-o", folder / "out.csv"
+        command(f"`predict --file`, {count:,} distinct equations", *arguments, repeats=REPEATS)
     chains = random.Random(0).sample(list(itertools.product(PARTS, repeat=5)), 10_000)
     lines = [f"elements = smiles:ClCC{''.join(chain)}C(=O)O" for chain in chains]
     (folder / "new.csv").write_text("\n".join(["reaction", *lines]))
-    result = repeated(GIBBSDB, "predict", "--file", folder / "new.csv", "--ph", 6.5, "-o", folder / "out.csv")
-    report("`predict --file`, 10,000 new compounds", result.seconds, note=f"{result.megabytes:.0f} MB")
+    arguments = "predict", "--file", folder / "new.csv", "--ph", 6.5, "-o", folder / "out.csv"
+    command("`predict --file`, 10,000 new compounds", *arguments, repeats=REPEATS)
 
 
 def ingest(connection, folder):

@@ -22,25 +22,34 @@ from equilibrator_api import Q_, ComponentContribution  # noqa: E402
 calculator = ComponentContribution()
 
 
-def answer(equations, ph):
-    started = time.perf_counter()
-    calculator.p_h = Q_(ph)
+def in_a_loop(equations):
     for equation in equations:
         calculator.standard_dg_prime(calculator.parse_reaction_formula(equation))
-    return time.perf_counter() - started
 
 
-def covariance(equations):
+def in_one_call(representation):
+    return lambda equations: calculator.standard_dg_prime_multi(
+        list(map(calculator.parse_reaction_formula, equations)), representation
+    )
+
+
+def timed(answer, equations):
     started = time.perf_counter()
-    calculator.p_h = Q_(7.3)
-    calculator.standard_dg_prime_multi(list(map(calculator.parse_reaction_formula, equations)), "cov")
+    answer(equations)
     return time.perf_counter() - started
 
 
-equations = job["equations"]
-if job["work"] == "batch":
-    figures = {"cold": answer(equations, 7.3), "warm": answer(equations, 6.6)}
-    figures["single"] = statistics.median(answer([equation], 6.9) for equation in equations[::20])
-else:
-    figures = {"cold": covariance(equations) if job["work"] == "covariance" else answer(equations, 7.3)}
+units = {
+    "ph": ("p_h", ""),
+    "ionic_strength": ("ionic_strength", "M"),
+    "pmg": ("p_mg", ""),
+    "temperature": ("temperature", "K"),
+}
+for name, value in job["conditions"].items():
+    attribute, unit = units[name]
+    setattr(calculator, attribute, Q_(value, unit))
+ways = {"loop": in_a_loop, "batch": in_one_call("sqrt"), "covariance": in_one_call("cov")}
+figures = {"cold": timed(ways[job["work"]], job["equations"])}
+if job["singles"]:
+    figures["single"] = statistics.median(timed(in_a_loop, [equation]) for equation in job["singles"])
 print(json.dumps(figures))

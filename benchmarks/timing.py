@@ -16,6 +16,7 @@ REPEATS = 3
 
 class Finished(NamedTuple):
     seconds: float
+    cpu_seconds: float  # with those of its workers, and without PostgreSQL's
     megabytes: float  # of its largest process
     output: str
 
@@ -24,14 +25,15 @@ def process(*command, **environment):
     """Run a command to its end. GNU time starts it, since a child of this process would inherit its peak memory."""
     started = time.perf_counter()
     result = subprocess.run(
-        ["/usr/bin/time", "--format=%M", *map(str, command)],
+        ["/usr/bin/time", "--format=%U %S %M", *map(str, command)],
         capture_output=True,
         text=True,
         env=os.environ | environment,
     )
     if result.returncode:
         sys.exit(result.stderr)
-    return Finished(time.perf_counter() - started, int(result.stderr.split()[-1]) / 1024, result.stdout)
+    user, system, kilobytes = map(float, result.stderr.split()[-3:])
+    return Finished(time.perf_counter() - started, user + system, kilobytes / 1024, result.stdout)
 
 
 def environment(folder, requirement):
@@ -65,7 +67,15 @@ def seconds(function, repeats=REPEATS):
 
 
 def _shown(duration):
-    return "" if duration is None else f"{duration * 1000:.3g} ms" if duration < 1 else f"{duration:.3g} s"
+    return (
+        ""
+        if duration is None
+        else f"{duration * 1000:.3g} ms"
+        if duration < 1
+        else f"{duration:.3g} s"
+        if duration < 999
+        else f"{duration:.0f} s"
+    )
 
 
 def report(work, ours, baseline=None, note=""):

@@ -23,6 +23,8 @@ from gibbsdb.models.lasso import lasso_leave_one_out
 from gibbsdb.models.least_squares import with_error_bars
 from gibbsdb.models.linear import leave_one_out
 from gibbsdb.models.pka import macroscopic
+from gibbsdb.models.pm7_prior import pm7_prior
+from gibbsdb.models.pm7_regression import fit_prior
 from gibbsdb.models.protocols import fit_model, permutation_p_value
 from gibbsdb.models.redox import fit_calibration
 from gibbsdb.models.training_set import Measured, build_training_set
@@ -212,3 +214,24 @@ def test_a_memory_gives_each_items_result_however_small_it_is(batches):
     memory = Memory(3)
     for batch in batches:
         assert memory.recall(batch, lambda new: [item**2 for item in new]) == [item**2 for item in batch]
+
+
+def test_the_likelihood_and_its_slopes_are_those_of_gpflow():
+    from gibbsdb.models.gp_hyperparameters import Blocks, Regression, gpflow, packed, tf
+
+    random = np.random.default_rng(0)
+    grams = np.array([packed(one @ one.T) for one in random.normal(size=(3, 20, 4))])
+    data = np.arange(20.0)[:, None], random.normal(size=(20, 1))
+    jitter, results = 1e-5, []
+    # GPflow's own model adds the noise, and ours has it in the kernel.
+    for model_class, known in ((Regression, 1 + jitter), (gpflow.models.GPR, 1)):
+        kernel = Blocks(known * np.eye(20), grams, np.array([0.3, -1, 2]))
+        with tf.GradientTape() as tape:
+            value = model_class(data, kernel, noise_variance=jitter).log_marginal_likelihood()
+        results.append(np.append(value, tape.gradient(value, kernel.trainable_variables)))
+    np.testing.assert_allclose(*results, rtol=1e-8)
+
+
+def test_the_shipped_weights_are_those_of_the_shipped_energies():
+    for fitted, shipped in zip(fit_prior(), pm7_prior(), strict=True):
+        np.testing.assert_allclose(fitted, shipped, rtol=0, atol=1e-3)  # far below the energies' noise of 10 kJ/mol

@@ -61,10 +61,14 @@ def restore(
     file: Path, replace: Annotated[bool, typer.Option("--replace", help="Overwrite the present database.")] = False
 ) -> None:
     """Load a backup into an empty database."""
+    from gibbsdb.prediction.caching import cache_promoted_run
     from gibbsdb.store import backup
+    from gibbsdb.store.connection import connect
 
     backup.restore(file, replace=replace)
     log.info("Restored %s", file)
+    with connect() as connection:
+        cache_promoted_run(connection)
 
 
 @app.command()

@@ -183,8 +183,10 @@ class JointModel(NamedTuple):
     def covariance(self, rows: Linearised) -> np.ndarray:
         """[rows, rows] in (kJ/mol)²."""
         explained = self._explained(rows)
-        covariance = explained @ explained.T
-        covariance *= -1
+        covariance = np.zeros((len(explained), len(explained)))
+        touched = np.flatnonzero(explained.any(axis=1))  # half of a model's reactions only move a compound
+        explained = explained[touched]
+        covariance[np.ix_(touched, touched)] = -(explained @ explained.T)
         for model, design in ((self.reference, rows.reference.features), (self.conditions, rows.conditions)):
             if model and design:
                 add_gram(covariance, design.matrix, model.lookup(design.ids).prior)
