@@ -169,6 +169,12 @@ def parent_mol(smiles: str) -> Chem.Mol:
         return Chem.MolFromSmiles(smiles)
 
 
+@lru_cache(maxsize=1)
+def capped_to_read(smiles: str) -> Chem.Mol:
+    """For steps that follow one another, and that do not change the molecule."""
+    return capped(smiles)
+
+
 def capped(smiles: str) -> Chem.Mol:
     """A parent form as a molecule, with a carbon in the place of each R group."""
     mol = parent_mol(smiles)

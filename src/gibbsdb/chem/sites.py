@@ -7,7 +7,7 @@ from rdkit import Chem
 
 from gibbsdb.chem.chelates import bound_nitrogens
 from gibbsdb.chem.heat import CATION, OXYACID, WEAK_ACID
-from gibbsdb.chem.identity import capped, parent_mol
+from gibbsdb.chem.identity import capped, capped_to_read, parent_mol
 from gibbsdb.chem.tautomers import change_atom
 
 ACID, BASE = -1, 1  # the charge that the site takes on
@@ -91,7 +91,7 @@ class SiteGraph(NamedTuple):
 
 def site_graph(smiles: str) -> SiteGraph:
     """The atoms, bonds and ionisable sites of a parent form, as the pKa network reads them."""
-    mol = capped(smiles)
+    mol = capped_to_read(smiles)
     sites: dict[tuple[int, int], int] = {}
     taken = bound_nitrogens(mol) if "-]" in smiles and "." in smiles else ()
     for kind, pattern in enumerate(_PATTERNS):

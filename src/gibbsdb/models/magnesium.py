@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from rdkit import Chem
 
-from gibbsdb.chem.identity import capped
+from gibbsdb.chem.identity import capped_to_read
 from gibbsdb.chem.species import COMPILED, IMPORTED, MEASURED, PREDICTED, SAME_CHAIN, Constant, ladder_of
 
 
@@ -65,7 +65,7 @@ class BindingGroups(NamedTuple):
 
 def binding_groups(smiles: str) -> BindingGroups | None:
     """None if the compound has nothing that binds."""
-    mol = capped(smiles) if "P" in smiles or "=O" in smiles or "O=" in smiles else None
+    mol = capped_to_read(smiles) if "P" in smiles or "=O" in smiles or "O=" in smiles else None
     if mol is None or not (ligands := len(mol.GetSubstructMatches(_LIGAND))):
         return None
     ionised_charge = Chem.GetFormalCharge(mol) - ligands + len(mol.GetSubstructMatches(_AMINE))

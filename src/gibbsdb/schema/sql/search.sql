@@ -65,7 +65,7 @@ COMMENT ON FUNCTION compounds_matching IS 'Compounds that contain the pattern.';
 
 -- Planned once the matches are known, so that a few are looked up and many are hashed.
 CREATE OR REPLACE FUNCTION reactions_of(compound_ids integer[]) RETURNS TABLE (reaction_id integer)
-LANGUAGE plpgsql STABLE STRICT SET plan_cache_mode = force_custom_plan AS $$
+LANGUAGE plpgsql STABLE STRICT ROWS 300 SET plan_cache_mode = force_custom_plan AS $$
 BEGIN
     RETURN QUERY SELECT DISTINCT p.reaction_id FROM unnest(compound_ids) AS compound_id
                  JOIN participants p USING (compound_id) ORDER BY 1;
@@ -73,8 +73,11 @@ END $$;
 COMMENT ON FUNCTION reactions_of IS 'Reactions that any of these compounds takes part in.';
 
 -- This and group_changes are plain SQL and not STRICT, so that the planner sees into them and knows a group's size.
+-- It prices the look-up of a prediction at several times its cost, and would read a whole run to join a small group.
+-- The conditions on abs() are always true, and each makes it take a group for a third of its size.
 CREATE OR REPLACE FUNCTION reactions_matching(smarts text) RETURNS TABLE (reaction_id integer) LANGUAGE sql STABLE AS $$
-    SELECT g.reaction_id FROM reaction_groups g WHERE g.name = named_group(smarts)
+    SELECT g.reaction_id FROM reaction_groups g
+    WHERE g.name = named_group(smarts) AND abs(g.reaction_id) > 0 AND abs(g.change) >= 0
     UNION ALL
     SELECT * FROM reactions_of(ARRAY(SELECT * FROM compounds_matching(smarts))) WHERE named_group(smarts) IS NULL
 $$;
@@ -95,7 +98,7 @@ END $$;
 COMMENT ON FUNCTION group_counts IS 'How often each participant of a stored reaction contains the pattern.';
 
 CREATE OR REPLACE FUNCTION pattern_changes(smarts text) RETURNS TABLE (reaction_id integer, change float8)
-LANGUAGE sql STABLE STRICT AS $$
+LANGUAGE sql STABLE STRICT ROWS 300 AS $$
     SELECT p.reaction_id, sum(p.coefficient * groups) FROM group_counts(smarts) JOIN participants p USING (compound_id)
     GROUP BY p.reaction_id HAVING sum(p.coefficient * groups) <> 0
 $$;
@@ -103,7 +106,7 @@ COMMENT ON FUNCTION pattern_changes IS 'What group_changes gives, counted anew. 
 
 CREATE OR REPLACE FUNCTION group_changes(smarts text) RETURNS TABLE (reaction_id integer, change float8)
 LANGUAGE sql STABLE AS $$
-    SELECT g.reaction_id, g.change FROM reaction_groups g WHERE g.name = named_group(smarts) AND g.change <> 0
+    SELECT g.reaction_id, g.change FROM reaction_groups g WHERE g.name = named_group(smarts) AND g.change <> 0 AND abs(g.reaction_id) > 0
     UNION ALL
     SELECT * FROM pattern_changes(smarts) WHERE named_group(smarts) IS NULL
 $$;
