@@ -57,7 +57,7 @@ def retrain(connection, folder):
 
     def after_one_measurement(release):
         path = folder / "one.csv"
-        path.write_text(f"reaction,dg_prime_kj_mol,ph\nG6P = F6P,{2.5 + next(values) / 100},7\n")
+        path.write_text(f"reaction,dg_prime_kj_mol,ph,reference\nG6P = F6P,{2.5 + next(values) / 100},7,benchmark\n")
         release.run("ingest", "measurements", path)
         return release.run("train", "gp")
 

@@ -153,7 +153,7 @@ def test_the_served_posterior_equals_gpflows(noor):
     predictor = Predictor(connection, runs.promoted_run(connection, "gp"))
     model, dual = predictor.estimator.model, predictor.arrays["dual"]
     measured = np.flatnonzero(np.diff(model.design_indptr))
-    inputs, prior = model._design[measured].T.toarray(), model.prior[measured]
+    inputs, prior = model.design[measured].T.toarray(), model.prior[measured]
     inverse = np.linalg.inv(model.whitener)
     gram = inverse @ inverse.T
     # The constants and entropies tie the units' errors together, and GPR needs them independent and equal.

@@ -65,6 +65,19 @@ def test_a_damaged_model_is_named(write):
             read_outline(path)
 
 
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("m.xml", TEXTBOOK.replace('stoichiometry="2"', 'stoichiometry="NaN"'), "has a coefficient that is missing"),
+        ("m.json", '{"metabolites": [{"id": "a", "charge": "high"}], "reactions": []}', "the charge of a must be"),
+    ],
+    ids=["coefficient", "charge"],
+)
+def test_a_value_that_is_no_number_is_named(name, text, cause, write):
+    with pytest.raises(GibbsdbError, match=cause):
+        outline_of(read_outline(write(name, text)))
+
+
 @given(st.integers(0, len(TEXTBOOK)), st.integers(0, 40), st.text('<>/="_ 09eMR', max_size=6))
 def test_a_changed_file_is_read_or_left_to_cobrapy(start, length, new):
     try:

@@ -76,7 +76,7 @@ def test_the_cache_changes_no_answer(cached, equations, tmp_path, monkeypatch):
     monkeypatch.setenv("GIBBSDB_HOME", str(tmp_path))
     with gibbsdb.connect() as uncached:
         for one, other in zip(quick, answers(uncached), strict=True):
-            assert_same(one, other)
+            pd.testing.assert_frame_equal(one, other, check_exact=True)
     assert not (tmp_path / "cache" / "runs").exists()
 
 
@@ -132,7 +132,9 @@ def test_only_the_newest_folders_are_kept_and_a_mapped_one_stays_whole(tmp_path)
 
 def test_the_slopes_give_what_sql_gives(db):
     energies, counts = st.floats(-5000, 5000), st.integers(0, 60)
-    species = st.builds(Species, counts, st.integers(-8, 8), st.integers(0, 2), energies, energies, energies)
+    species = st.tuples(counts, st.integers(-8, 8), st.integers(0, 2), energies, energies, energies).map(
+        lambda own: Species(*own)
+    )
 
     @given(species, st.tuples(*(st.floats(low + 1e-9, high) for low, high in LIMITS.values())))
     def check(one, conditions):

@@ -80,9 +80,14 @@ def product(left: Matrix, right: Matrix, *, least: float) -> Matrix:
     return result
 
 
+def row_products(matrix: Matrix, vector: np.ndarray) -> np.ndarray:
+    """`matrix @ vector`. BLAS would give two equal rows different last digits."""
+    return np.vecdot(matrix, vector) if is_dense(matrix) else matrix @ vector
+
+
 def side_by_side(left: Matrix, right: Matrix) -> Matrix:
     if is_dense(left) and is_dense(right):
-        return np.hstack([left, right])
+        return np.concatenate([left, right], axis=1)
     from scipy import sparse
 
     return compressed(sparse.hstack([compressed(left), compressed(right)], format="csr"))

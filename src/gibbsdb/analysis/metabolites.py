@@ -80,7 +80,7 @@ def _is_undrawn(found: Reactant) -> bool:
 def _written(metabolite: Metabolite, *, has_charges: bool) -> _Written:
     charge = metabolite.charge if has_charges else None
     formula = read_formula(str(metabolite.formula or "").replace("FULLR", R_GROUP), 0)
-    whole_charge = None if charge is None or charge != charge else int(charge)  # a .mat file has NaN for a blank
+    whole_charge = None if charge is None or charge != charge else int(float(charge))  # a .mat file has NaN for a blank
     if formula is None:
         return _Written(None, None, whole_charge)
     return _Written(formula.elements, formula.neutral_protons, whole_charge)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gibbsdb.chem.species import NO_CONSTANT, SpeciesTable
-from gibbsdb.matrices import Matrix, from_entries, from_rows, is_dense, product
+from gibbsdb.matrices import Matrix, from_entries, from_rows, is_dense, product, row_products
 
 NEGLIGIBLE_SHARE = 1e-7
 
@@ -39,12 +39,13 @@ class Mixtures(NamedTuple):
         pooled, populations = boltzmann(self.energies + self.rests_on @ corrections, self.starts, self.rt)
         sizes, species = self.starts[1:] - self.starts[:-1], len(populations)
         by_mixture = from_rows(populations, np.arange(species), sizes, species, dense=is_dense(self.weights))
-        return Pooled(self.weights @ pooled, product(self.weights, by_mixture @ self.rests_on, least=NEGLIGIBLE_SHARE))
+        sensitivities = product(self.weights, by_mixture @ self.rests_on, least=NEGLIGIBLE_SHARE)
+        return Pooled(row_products(self.weights, pooled), sensitivities)
 
     def uncorrected(self) -> np.ndarray:
         """[rows] in kJ/mol, with the constants as their sources give them."""
         pooled, _ = boltzmann(self.energies, self.starts, self.rt)
-        return self.weights @ pooled
+        return row_products(self.weights, pooled)
 
 
 def boltzmann(energies: np.ndarray, starts: np.ndarray, rt: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -76,12 +76,12 @@ def read_model(path: Path) -> cobra.Model:
     text = read_bytes(path) if model_format(path) == "matlab" else read_text(path)
     try:
         model = readers[model_format(path)](text)
+        if model_format(path) == "sbml" and isinstance(text, str):
+            sbml_notes.unescape_notes(model)
+            _add_drawn_structures(model, text)
+            _SBML_SOURCES[model] = text
     except Exception as error:  # each format's parser has errors of its own
         raise GibbsdbError(f"{path} is not a readable model: {str(error.__cause__ or error)[:200]}") from error
-    if model_format(path) == "sbml" and isinstance(text, str):
-        sbml_notes.unescape_notes(model)
-        _add_drawn_structures(model, text)
-        _SBML_SOURCES[model] = text
     return model
 
 

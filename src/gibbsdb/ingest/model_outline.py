@@ -1,7 +1,10 @@
 """What an analysis needs of a genome-scale model. COBRApy also makes genes and a solver, which takes long."""
 
+import math
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
+
+from gibbsdb.errors import GibbsdbError, quoted
 
 if TYPE_CHECKING:
     import cobra
@@ -54,8 +57,26 @@ type Model = cobra.Model | Outline
 
 
 def outline_of(model: Model) -> Outline:
-    if isinstance(model, Outline):
-        return model
+    """Raises if a charge or a coefficient is not a number."""
+    outline = model if isinstance(model, Outline) else _of_cobra(model)
+    for metabolite in outline.metabolites:
+        is_blank = metabolite.charge is None or metabolite.charge != metabolite.charge  # NaN in a .mat file
+        if not is_blank and not _is_number(metabolite.charge):
+            raise GibbsdbError(f"the charge of {metabolite.id} must be a number, not {quoted(str(metabolite.charge))}")
+    for reaction in outline.reactions:
+        if not all(map(_is_number, reaction.metabolites.values())):
+            raise GibbsdbError(f"reaction {reaction.id} has a coefficient that is missing or is not a finite number")
+    return outline
+
+
+def _is_number(value: Any) -> bool:
+    try:
+        return math.isfinite(float(value))
+    except TypeError, ValueError, OverflowError:
+        return False
+
+
+def _of_cobra(model: cobra.Model) -> Outline:
     from cobra.util import linear_reaction_coefficients
 
     return Outline(

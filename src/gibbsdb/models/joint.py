@@ -16,7 +16,7 @@ import numpy as np
 from gibbsdb.chem.feature_ids import BLOCK_SHIFT
 from gibbsdb.chem.mixtures import Mixtures
 from gibbsdb.chem.species import CONSTANT_SD
-from gibbsdb.matrices import Matrix, compressed, rows_times_table, scaled_rows, squared, squared_lengths
+from gibbsdb.matrices import Matrix, compressed, entries, row_products, rows_times_table, scaled_rows, squared_lengths
 from gibbsdb.models.design import Design
 from gibbsdb.models.gram import add_gram
 from gibbsdb.models.linear import Estimates, LinearModel, deviation, passes
@@ -43,7 +43,7 @@ class Questions(NamedTuple):
 
 
 class Explained(NamedTuple):
-    """What the reference model's `explained` gives for some compounds, worked out beforehand."""
+    """What the reference model's `explained_alone` gives for some compounds, worked out beforehand."""
 
     table: np.ndarray  # [compounds that have one, n]
     slots: np.ndarray  # [compounds] the row of the table; −1 for a compound that has none
@@ -149,12 +149,18 @@ class JointModel(NamedTuple):
         if reactions.explained is None:
             return self.reference.explained(reactions.features)
         table, slots = reactions.explained
-        explained = rows_times_table(reactions.stoichiometry, slots, table)
-        if len(others := (slots < 0).nonzero()[0]):
-            rest = reactions.compounds.rows(others).combine(reactions.stoichiometry[:, others])
-            if len(affected := (squared(rest.matrix) @ np.ones(len(rest.ids))).nonzero()[0]):
-                explained[affected] += self.reference.explained(rest.rows(affected))
-        return explained
+        _, _, columns = entries(reactions.stoichiometry)
+        if (slots[columns] >= 0).all():
+            return rows_times_table(reactions.stoichiometry, slots, table)
+        # The sum is the same to the last digit, whichever of its compounds the table has.
+        used = np.unique(columns)
+        has_row, own = slots[used] >= 0, np.empty((len(used), table.shape[1]))
+        own[has_row] = table[slots[used[has_row]]]
+        if not has_row.all():
+            own[~has_row] = self.reference.explained_alone(reactions.compounds.rows(used[~has_row]))
+        own_slots = np.full(len(slots), -1)
+        own_slots[used] = np.arange(len(used))
+        return rows_times_table(reactions.stoichiometry, own_slots, own)
 
     def _explained(self, rows: Linearised) -> np.ndarray:
         return self._with_conditions(self._explained_at_reference(rows.reference), rows.conditions)
@@ -230,4 +236,6 @@ def _entropies(model: LinearModel, reactions: Reactions) -> tuple[Design, np.nda
     """The features that entropy depends on, and each reaction's T·ΔS′° in kJ/mol."""
     compounds = reactions.compounds
     entropic = compounds.columns(model.block_prior[compounds.ids >> BLOCK_SHIFT] > 0).combine(reactions.stoichiometry)
-    return entropic, entropic.matrix @ model.lookup(entropic.ids).weights + model.per_hydrogen * reactions.hydrogens
+    return entropic, row_products(
+        entropic.matrix, model.lookup(entropic.ids).weights
+    ) + model.per_hydrogen * reactions.hydrogens

@@ -15,7 +15,15 @@ import numpy as np
 
 from gibbsdb.chem.feature_ids import BLOCK_SHIFT, Block
 from gibbsdb.forks import ForkSafeLock
-from gibbsdb.matrices import compressed, is_dense, rows_times_table, scaled_columns, squared, squared_lengths
+from gibbsdb.matrices import (
+    compressed,
+    is_dense,
+    row_products,
+    rows_times_table,
+    scaled_columns,
+    squared,
+    squared_lengths,
+)
 from gibbsdb.models.design import Design
 from gibbsdb.models.gram import add_gram, is_common
 
@@ -139,13 +147,22 @@ class LinearModel:
             explained += matrix[:, np.flatnonzero(common)].toarray() @ whitened.table[slots[common]]
         return explained
 
+    def explained_alone(self, design: Design) -> np.ndarray:
+        """The same, more slowly. Not even the last digit of a row depends on which rows are with it."""
+        if self._whitened is None:
+            return self.explained(design)
+        own = design.compact()
+        features = self.lookup(own.ids)
+        slots = self._whitened.slots(features.positions)
+        return rows_times_table(scaled_columns(own.sparse, features.prior), slots, self._whitened.table)
+
     def before_measurements(self, design: Design, hydrogens: np.ndarray) -> _Unexplained:
         """All of an estimate but the part of its variance that the measurements explain."""
         features, squares = self.lookup(design.ids), squared(design.matrix)
         extrapolated = squares @ features.unconstrained > 0
         for part in passes(len(hydrogens)) if len(self.row_space) else ():
             extrapolated[part] |= self._out_of_range(compressed(design.matrix[part]), features.positions)
-        mean = design.matrix @ features.weights + self.per_hydrogen * hydrogens
+        mean = row_products(design.matrix, features.weights) + self.per_hydrogen * hydrogens
         return _Unexplained(mean, squares @ features.prior, extrapolated, features)
 
     def prior_variance(self, design: Design) -> np.ndarray:

@@ -76,9 +76,8 @@ def _compound_arrays(connection: Connection, predictor: Predictor) -> CompoundAr
     features = [stored[one.energy_key] if one.smiles else structureless_features(one.energy_key) for one in compounds]
     species = Stacked.of(predictor.speciation.species(compounds))
     design, explained = stack(features), np.empty((len(compounds), len(model.whitener)))
-    known = model.lookup(design.ids)
     for part in passes(len(compounds)):
-        explained[part] = model.explained(design.rows(part), known)
+        explained[part] = model.explained_alone(design.rows(part))
     return CompoundArrays(
         energy_keys=np.frombuffer("\0".join(one.energy_key for one in compounds).encode(), np.uint8),
         explained=explained,

@@ -14,7 +14,7 @@ from gibbsdb.chem.reactions import R_GROUP, Reactant, Reaction, electrons_taken_
 from gibbsdb.errors import Refusal
 from gibbsdb.matrices import is_dense
 from gibbsdb.models.design import stack
-from gibbsdb.models.joint import JointModel, Linearised, Reactions
+from gibbsdb.models.joint import Explained, JointModel, Linearised, Reactions
 from gibbsdb.models.linear import Estimates, LinearModel
 from gibbsdb.prediction.features import FeatureSource
 from gibbsdb.prediction.potentials import Supplied, Supply
@@ -24,7 +24,7 @@ from gibbsdb.prediction.stoichiometry import Stoichiometry, stoichiometry_of
 # For each molecule turned over. An error bar this wide spans every ΔG′° that metabolism has.
 MAX_SD_KJ_MOL = 150.0
 _EXTRAPOLATED_SD_KJ_MOL = 25.0  # the measurements may touch every feature and still not pin this combination
-_REACTIONS_PER_PASS = 20_000
+_REACTIONS_PER_PASS, _SHORT_BATCH = 20_000, 3000
 _EXTRAPOLATED = "no measurement constrains this chemistry"
 
 
@@ -83,7 +83,15 @@ class Estimator:
         features = stack(
             [own if one.smiles else _with_spread(one, own) for one, own in each], dense=is_dense(stoichiometry)
         )
-        return Reactions(stoichiometry, features, hydrogens, self._cache.explained(compounds) if self._cache else None)
+        return Reactions(stoichiometry, features, hydrogens, self._explained(reactions))
+
+    def _explained(self, reactions: Stoichiometry) -> Explained | None:
+        """Without a cache, a short batch is still summed by compound, so that its digits are those of a cached run."""
+        if self._cache:
+            return self._cache.explained(reactions.compounds)
+        if reactions.matrix.shape[0] > _SHORT_BATCH:
+            return None
+        return Explained(np.empty((0, len(self.model.whitener))), np.full(len(reactions.compounds), -1))
 
     def predict(self, reactions: Sequence[Reaction]) -> Estimates:
         """The model's numbers, whether or not the reactions balance."""

@@ -23,7 +23,7 @@ from gibbsdb.store.mapped_arrays import map_folder
 from gibbsdb.store.resolver import Xref
 from gibbsdb.store.runs import Run
 
-_LAYOUT = 1  # goes up whenever the files would be different
+_LAYOUT = 2  # goes up whenever the files would be different
 _COMPOUNDS, _IDS = "compounds.", "ids."
 _stored_fields = attrgetter(*(one.name for one in fields(Reactant) if one.default is MISSING))
 

@@ -1,6 +1,7 @@
 """How the species of reactions move their energies away from the reference conditions."""
 
 from collections.abc import Sequence
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ from gibbsdb.chem.condition_rows import ConditionRows, condition_rows
 from gibbsdb.chem.conditions import GAS_CONSTANT, REFERENCE, SLOPE_STEP_K, Conditions
 from gibbsdb.chem.mixtures import Mixtures, dependence
 from gibbsdb.chem.reactions import Reactant, Reaction
-from gibbsdb.matrices import Matrix, entries, from_entries, from_rows, is_dense
+from gibbsdb.matrices import Matrix, entries, from_entries, from_rows, is_dense, scaled_rows, side_by_side
 from gibbsdb.models.design import Design
 from gibbsdb.models.joint import Quantity, Questions
 from gibbsdb.prediction.speciation import Speciation
@@ -88,29 +89,55 @@ def _tables(speciation: Speciation, forms: list[Reactant]) -> tuple[Stacked, np.
     return Stacked.of(speciation.species([*forms, *(forms[at].as_plain() for at in special)])), plain
 
 
+class _Pairs(NamedTuple):
+    """Each a table of species at some conditions."""
+
+    weights: Matrix  # [rows, pairs]
+    tables: np.ndarray  # [pairs]
+    settings: np.ndarray  # [pairs]
+
+
 def _mixtures(speciation: Speciation, tables: Stacked, stoichiometry: Matrix, terms: list[_Term]) -> Mixtures:
     """Each compound is transformed once for each of the distinct conditions that it is wanted at."""
-    count, table_count, dense = stoichiometry.shape[0], max(len(tables.sizes), 1), is_dense(stoichiometry)
-    coefficients, row_of_entry, compound_of_entry = entries(stoichiometry)
     settings: dict[Setting, int] = {}
-    # A term with one row of conditions has them for every row.
-    numbers = [numbered(term.conditions, settings).take(row_of_entry, mode="clip") for term in terms]
-    pair_numbers = np.concatenate(
-        [own * table_count + term.compounds[compound_of_entry] for term, own in zip(terms, numbers, strict=True)]
-    )
-    rows = np.concatenate([row_of_entry] * len(terms))
-    weights = np.concatenate([coefficients * term.multiple[row_of_entry] for term in terms])
-    used = weights != 0
-    pairs, pair_of_entry = np.unique(pair_numbers[used], return_inverse=True)
-    setting_of_pair, table_of_pair = np.divmod(pairs, table_count)
-
-    transformed = speciation.transform.species(tables, table_of_pair, list(settings), setting_of_pair)
-    rests_on, constant_ids = dependence(*tables, dense=dense)
+    numbers = [numbered(term.conditions, settings) for term in terms]
+    is_uniform = all(len(own) == 1 for own in numbers)
+    pairs = (_every_pair if is_uniform else _wanted_pairs)(stoichiometry, terms, numbers)
+    transformed = speciation.transform.species(tables, pairs.tables, list(settings), pairs.settings)
+    rests_on, constant_ids = dependence(*tables, dense=is_dense(stoichiometry))
     return Mixtures(
-        weights=from_entries(weights[used], rows[used], pair_of_entry, (count, len(pairs)), dense=dense),
+        weights=pairs.weights,
         starts=transformed.starts,
-        rt=GAS_CONSTANT * np.array([setting[_TEMPERATURE] for setting in settings])[setting_of_pair],
+        rt=np.array([GAS_CONSTANT * setting[_TEMPERATURE] for setting in settings])[pairs.settings],
         energies=transformed.energies,
         rests_on=rests_on[transformed.places],
         constant_ids=constant_ids,
     )
+
+
+def _every_pair(stoichiometry: Matrix, terms: list[_Term], numbers: list[np.ndarray]) -> _Pairs:
+    """For terms that each have the same conditions in every row."""
+    return _Pairs(
+        reduce(side_by_side, [scaled_rows(stoichiometry, term.multiple) for term in terms]),
+        np.concatenate([term.compounds for term in terms]),
+        np.concatenate(numbers).repeat(stoichiometry.shape[1]),
+    )
+
+
+def _wanted_pairs(stoichiometry: Matrix, terms: list[_Term], numbers: list[np.ndarray]) -> _Pairs:
+    coefficients, row_of_entry, compound_of_entry = entries(stoichiometry)
+    table_count = 1 + max(term.compounds.max(initial=0) for term in terms)
+    # Clipping gives every row the conditions of a term that has only one.
+    pair_numbers = np.concatenate(
+        [
+            own.take(row_of_entry, mode="clip") * table_count + term.compounds[compound_of_entry]
+            for term, own in zip(terms, numbers, strict=True)
+        ]
+    )
+    rows = np.tile(row_of_entry, len(terms))
+    weights = np.concatenate([coefficients * term.multiple[row_of_entry] for term in terms])
+    used = weights != 0
+    pairs, pair_of_entry = np.unique(pair_numbers[used], return_inverse=True)
+    settings, tables = np.divmod(pairs, table_count)
+    shape, dense = (stoichiometry.shape[0], len(pairs)), is_dense(stoichiometry)
+    return _Pairs(from_entries(weights[used], rows[used], pair_of_entry, shape, dense=dense), tables, settings)
