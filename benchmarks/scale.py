@@ -36,7 +36,7 @@ def files(connection, folder):
     for count in (100_000, 1_000_000):
         path = sums_of_reactions(connection, folder / "many.csv", count)
         arguments = "predict", "--file", path, "--ph", 6.5, "-o", folder / "out.csv"
-        command(f"`predict --file`, {count:,} distinct equations", *arguments, repeats=REPEATS)
+        command(f"`predict --file`, {count:,} distinct equations", *arguments, repeats=REPEATS if count < 10**6 else 1)
     chains = random.Random(0).sample(list(itertools.product(PARTS, repeat=5)), 10_000)
     lines = [f"elements = smiles:ClCC{''.join(chain)}C(=O)O" for chain in chains]
     (folder / "new.csv").write_text("\n".join(["reaction", *lines]))

@@ -41,8 +41,7 @@ def run(connection, folder):
     report(f"`ingest measurements`, {REACTIONS * ROWS_EACH:,} rows", loaded.seconds, note=f"{loaded.megabytes:.0f} MB")
     (source_id,) = connection.execute("SELECT max(source_id) FROM sources").fetchone()
     try:
-        for model in ("gp", "fc", "redox"):
-            trained = process(GIBBSDB, "train", model, "--no-promote")
-            report(f"`train {model}` with them", trained.seconds, note=f"{trained.megabytes:.0f} MB")
+        trained = process(GIBBSDB, "train", "gp", "--no-promote")
+        report("`train gp` with them", trained.seconds, note=f"{trained.megabytes:.0f} MB")
     finally:
         process(GIBBSDB, "withdraw", source_id)
