@@ -1,5 +1,6 @@
 """The commands that take minutes, each beside an earlier release if there is one."""
 
+import itertools
 import os
 import shutil
 from pathlib import Path
@@ -53,11 +54,12 @@ def build(data, *, evaluate):
 
 
 def retrain(connection, folder):
-    values = iter(range(1, 100))
+    lengths = itertools.count(4)
 
     def after_one_measurement(release):
-        path = folder / "one.csv"
-        path.write_text(f"reaction,dg_prime_kj_mol,ph,reference\nG6P = F6P,{2.5 + next(values) / 100},7,benchmark\n")
+        """Of a new reaction. One more value of a known one may leave a fit as it is."""
+        acid, path = f"smiles:FC{'C' * next(lengths)}C(=O)O", folder / "one.csv"
+        path.write_text(f"reaction,dg_prime_kj_mol,ph,reference\n{acid}C + H2O = {acid} + methanol,-20,7,benchmark\n")
         release.run("ingest", "measurements", path)
         return release.run("train", "gp")
 

@@ -28,7 +28,7 @@ from gibbsdb.training.calculations import gather_calculations
 from gibbsdb.training.evidence import gather_evidence
 from gibbsdb.training.plans import dft_energies
 
-MAX_MEASURED_REACTIONS = 12_000  # the models hold a dense matrix of this many squared
+MAX_MEASURED_REACTIONS = 13_000  # the models hold a dense matrix of this many squared
 _MAX_UNITS_FOR_RANGE = 3000  # finding cc's range takes a dense SVD, which for 10,000 needs gigabytes and many minutes
 
 
