@@ -67,15 +67,11 @@ def seconds(function, repeats=REPEATS):
 
 
 def _shown(duration):
-    return (
-        ""
-        if duration is None
-        else f"{duration * 1000:.3g} ms"
-        if duration < 1
-        else f"{duration:.3g} s"
-        if duration < 999
-        else f"{duration:.0f} s"
-    )
+    if duration is None:
+        return ""
+    if duration < 1:
+        return f"{duration * 1000:.3g} ms"
+    return f"{duration:.3g} s" if duration < 999 else f"{duration:.0f} s"
 
 
 def report(work, ours, baseline=None, note=""):

@@ -236,6 +236,5 @@ def _entropies(model: LinearModel, reactions: Reactions) -> tuple[Design, np.nda
     """The features that entropy depends on, and each reaction's T·ΔS′° in kJ/mol."""
     compounds = reactions.compounds
     entropic = compounds.columns(model.block_prior[compounds.ids >> BLOCK_SHIFT] > 0).combine(reactions.stoichiometry)
-    return entropic, row_products(
-        entropic.matrix, model.lookup(entropic.ids).weights
-    ) + model.per_hydrogen * reactions.hydrogens
+    of_features = row_products(entropic.matrix, model.lookup(entropic.ids).weights)
+    return entropic, of_features + model.per_hydrogen * reactions.hydrogens
