@@ -2,7 +2,7 @@ import psycopg
 import pytest
 from conftest import one
 
-from gibbsdb.store import runs
+from gibbsdb.store import runs, species
 
 ATP = "ATP + H2O = ADP + Pi"
 
@@ -88,3 +88,11 @@ def test_a_run_that_fails_midway_leaves_nothing(scratch, connection):
 def test_mistakes_get_one_line(cli, arguments, cause):
     outcome = cli(*arguments)
     assert outcome.code == 1 and cause in outcome.err and outcome.err.count("\n") == 1
+
+
+def test_species_are_reused_from_the_fullest_set_and_not_the_latest(connection):
+    of_gp, of_fc = (runs.promoted_run(connection, model).species_set_id for model in ("gp", "fc"))
+    held = connection.execute("SELECT compound_id FROM species WHERE species_set_id = %s", [of_gp])
+    wanted = {compound_id for (compound_id,) in held}
+    assert of_fc > of_gp
+    assert species.already_derived(connection, *species.read_species_set(connection, of_gp), wanted) == (of_gp, wanted)

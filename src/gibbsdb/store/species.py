@@ -21,6 +21,7 @@ from gibbsdb.store.writing import analyse, column_names, insert_row, insert_rows
 OWN_CONSTANTS = "constants"  # the name of a release of a user's constants
 # Of two sources that measured one constant, the earlier in this list counts.
 _SOURCE_ORDER = [OWN_CONSTANTS, "textbook", "alberty", "dwar-ibond"]
+_REUSABLE_SETS = 4  # models that have different catalogues train in turn, so the latest set may be a small one
 
 
 def published_among(connection: Connection, source_ids: list[int]) -> list[int]:
@@ -64,11 +65,17 @@ class Derived(NamedTuple):
 
 
 def already_derived(connection: Connection, policy: str, pka_run_id: int, wanted: Collection[int]) -> Derived:
-    """Those of the wanted compounds that are in the latest set of this policy and pka run."""
-    query = "SELECT max(species_set_id) FROM species_sets WHERE policy = %s AND pka_run_id = %s"
-    set_id = scalar(connection, query, [policy, pka_run_id])
-    held = connection.execute("SELECT DISTINCT compound_id FROM species WHERE species_set_id = %s", [set_id])
-    return Derived(set_id, {compound_id for (compound_id,) in held if compound_id in wanted})
+    """Of the last few sets of this policy and pka run, the one that has most of the wanted compounds."""
+    best = connection.execute(
+        """SELECT species_set_id, array_agg(DISTINCT compound_id) FROM species
+           WHERE compound_id IN (SELECT unnest(%b::int[])) AND species_set_id = ANY(ARRAY(
+               SELECT species_set_id FROM species_sets WHERE policy = %s AND pka_run_id = %s ORDER BY 1 DESC LIMIT %s))
+           GROUP BY species_set_id ORDER BY count(*) DESC, species_set_id DESC LIMIT 1""",
+        [list(wanted), policy, pka_run_id, _REUSABLE_SETS],
+        binary=True,
+    ).fetchone()
+    set_id, compound_ids = best or (None, [])
+    return Derived(set_id, set(compound_ids))
 
 
 def _row(compound_id: int, species: Species) -> dict[str, Any]:
