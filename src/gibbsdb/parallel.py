@@ -16,6 +16,11 @@ _chosen_pool: ContextVar[Executor | None] = ContextVar("pool", default=None)
 _is_forked = False
 _PARENT_CHECK_S = 0.2
 _MAX_WAITING = 8
+_ONE_THREAD = dict.fromkeys(
+    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "TF_NUM_INTRAOP_THREADS", "TF_NUM_INTEROP_THREADS"), "1"
+)
+# See mallopt(3). By default, glibc returns each large array to the kernel, which must then clear it for the next.
+_KEEP_FREED_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(32 * 2**20), "MALLOC_TRIM_THRESHOLD_": str(128 * 2**20)}
 
 
 def _note_fork() -> None:
@@ -49,13 +54,10 @@ def worker_pool(most: int | None = None) -> Executor:
     from joblib import cpu_count
     from joblib.externals.loky import get_reusable_executor
 
-    one_thread = dict.fromkeys(
-        ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "TF_NUM_INTRAOP_THREADS", "TF_NUM_INTEROP_THREADS"), "1"
-    )
     return get_reusable_executor(
         max_workers=min(cpu_count(), most or cpu_count()),
         timeout=60,
-        env=one_thread,
+        env=_ONE_THREAD | _KEEP_FREED_MEMORY,
         initializer=_start_worker,
         initargs=(os.getpid(),),
     )
