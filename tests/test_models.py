@@ -18,7 +18,7 @@ from gibbsdb.models import linear
 from gibbsdb.models.design import Design
 from gibbsdb.models.fc import ridge_leave_one_out
 from gibbsdb.models.folds import family_folds, random_folds
-from gibbsdb.models.gram import whitener_of
+from gibbsdb.models.gram import subtract_products, whitener_of
 from gibbsdb.models.lasso import lasso_leave_one_out
 from gibbsdb.models.least_squares import with_error_bars
 from gibbsdb.models.linear import leave_one_out
@@ -56,6 +56,15 @@ def test_lasso_leave_one_out(seed, columns):
     lasso = Lasso(0.05, fit_intercept=False, tol=1e-12, max_iter=10**6)
     slow = [lasso.fit(without(matrix, row), without(targets, row)).coef_ for row in range(len(targets))]
     np.testing.assert_allclose(lasso_leave_one_out(matrix, targets, 0.05), slow, atol=1e-3)
+
+
+@given(seeds, st.sampled_from([0, 1, 500, 501, 1100]), st.sampled_from([0, 0.6, 1]))
+def test_products_are_subtracted_block_by_block(seed, rows, share_used):
+    random = np.random.default_rng(seed)
+    vectors = random.normal(size=(rows, 3)) * (random.random((rows, 1)) < share_used)
+    total = subtract_products(np.eye(rows), vectors)
+    assert np.allclose(total, np.eye(rows) - vectors @ vectors.T)
+    assert (total == total.T).all()
 
 
 @given(seeds)

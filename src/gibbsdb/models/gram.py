@@ -33,6 +33,19 @@ def add_gram(total: np.ndarray, design: Matrix, prior: np.ndarray, *, upper: boo
     return total
 
 
+def subtract_products(total: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+    """Takes VVᵀ from `total` [rows, rows] in place, and returns it. Rows of zeros cost nothing."""
+    used = np.flatnonzero(vectors.any(axis=1))
+    vectors = vectors[used]
+    for start in range(0, len(used), _GRAM_ROWS_PER_PASS):
+        part, later = slice(start, start + _GRAM_ROWS_PER_PASS), slice(start + _GRAM_ROWS_PER_PASS, None)
+        total[np.ix_(used[part], used[part])] -= vectors[part] @ vectors[part].T
+        block = vectors[part] @ vectors[later].T
+        total[np.ix_(used[part], used[later])] -= block
+        total[np.ix_(used[later], used[part])] -= block.T
+    return total
+
+
 def cross_gram(one: sparse.csr_array, other: sparse.csr_array, prior: np.ndarray) -> np.ndarray:
     """[rows of one, rows of the other]: XΛYᵀ."""
     scaled, is_dense = compressed(scaled_columns(one, prior)), is_common(other)

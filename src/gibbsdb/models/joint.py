@@ -18,7 +18,7 @@ from gibbsdb.chem.mixtures import Mixtures
 from gibbsdb.chem.species import CONSTANT_SD
 from gibbsdb.matrices import Matrix, compressed, entries, row_products, rows_times_table, scaled_rows, squared_lengths
 from gibbsdb.models.design import Design
-from gibbsdb.models.gram import add_gram
+from gibbsdb.models.gram import add_gram, subtract_products
 from gibbsdb.models.linear import Estimates, LinearModel, deviation, passes
 
 CONDITIONS = "conditions."  # before the names of the second model's arrays
@@ -188,11 +188,7 @@ class JointModel(NamedTuple):
 
     def covariance(self, rows: Linearised) -> np.ndarray:
         """[rows, rows] in (kJ/mol)²."""
-        explained = self._explained(rows)
-        covariance = np.zeros((len(explained), len(explained)))
-        touched = np.flatnonzero(explained.any(axis=1))  # half of a model's reactions only move a compound
-        explained = explained[touched]
-        covariance[np.ix_(touched, touched)] = -(explained @ explained.T)
+        covariance = subtract_products(np.zeros((len(rows.shift), len(rows.shift))), self._explained(rows))
         for model, design in ((self.reference, rows.reference.features), (self.conditions, rows.conditions)):
             if model and design:
                 add_gram(covariance, design.matrix, model.lookup(design.ids).prior)

@@ -25,7 +25,7 @@ from gibbsdb.matrices import (
     squared_lengths,
 )
 from gibbsdb.models.design import Design
-from gibbsdb.models.gram import add_gram, is_common
+from gibbsdb.models.gram import add_gram, is_common, subtract_products
 
 if TYPE_CHECKING:
     from scipy import sparse
@@ -183,9 +183,7 @@ class LinearModel:
 
     def covariance(self, design: Design) -> np.ndarray:
         """[rows, rows] in (kJ/mol)²."""
-        explained = self.explained(design)
-        covariance = explained @ explained.T
-        covariance *= -1
+        covariance = subtract_products(np.zeros((design.matrix.shape[0],) * 2), self.explained(design))
         return add_gram(covariance, design.matrix, self.lookup(design.ids).prior)
 
     def influence(self, design: Design) -> np.ndarray:
